@@ -1,0 +1,107 @@
+"""Answers a call from an entry, from an identical call in flight, or by letting it ask."""
+
+import asyncio
+import hmac
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from typing import Any, TypeVar
+
+from ..config.credentials import Credentials
+from ..config.settings import Settings
+from ..exchange import Exchange
+from ..outcomes import Stop
+from ..redis_link import RedisFailed
+from ..results import Page
+from .entries import Found, decode, encode
+from .flight import SENT, STORED, Flight
+from .shelves import Shelf
+
+T = TypeVar("T")
+BeforeSending = Callable[[], Awaitable[None]] | None
+Ask = Callable[[BeforeSending], Awaitable[T | Found[T]]]
+
+
+class Cache:
+    def __init__(self, shelf: Shelf, credentials: Credentials, settings: Settings) -> None:
+        self._shelf = shelf
+        self._credentials = credentials
+        self._settings = settings
+
+    async def obtain(self, exchange: Exchange, tool: str, subject: str, ask: Ask[T]) -> Found[T]:
+        """`ask` runs once at most. It awaits its argument just before its request leaves."""
+        key = self._key(exchange.profile.name, tool, subject)
+        flight = Flight(self._shelf, key, self._settings.deadline_seconds)
+        try:
+            turn = await self._find_or_lead(exchange, tool, key, flight)
+        except RedisFailed:
+            turn = None
+        if isinstance(turn, Found):
+            return turn
+        if turn is None:
+            return Found.of(await ask(None))
+        async with flight.leading():
+            return await self._lead(tool, key, flight, ask)
+
+    async def keep_spares(self, profile: str, pages: dict[str, Page]) -> None:
+        """Page text from a search, in case DeepSeek cannot fetch one of those pages."""
+        await asyncio.gather(
+            *(self._keep(self._key(profile, "spare", address), Found(page)) for address, page in pages.items())
+        )
+
+    async def spare(self, profile: str, address: str) -> Found[Page] | None:
+        with suppress(RedisFailed):
+            if found := await self._look_up("fetch", self._key(profile, "spare", address)):
+                return Found(found.value, found.stored_at)
+        return None
+
+    async def _find_or_lead(
+        self, exchange: Exchange, tool: str, key: str, flight: Flight
+    ) -> Found[Any] | Flight | None:
+        """None: the cache has lost a flight or its result, so the call goes on alone."""
+        deadline = exchange.started + self._settings.deadline_seconds
+        ending, lost_races = None, 0
+        while lost_races < 10:  # more would mean that something unreadable holds the leader's key
+            entry, leader = await self._shelf.get(key, f"{key}:leader")
+            if found := decode(tool, entry):
+                return found
+            if ending == STORED:
+                return None
+            if leader is not None:
+                if not (ending := await flight.follow(leader, exchange, deadline)):
+                    return None
+                lost_races = 0
+            elif await flight.try_to_lead():
+                return flight
+            else:
+                lost_races += 1
+        return None
+
+    async def _lead(self, tool: str, key: str, flight: Flight, ask: Ask[T]) -> Found[T]:
+        with suppress(RedisFailed):  # the last leader may have finished since the look-up
+            if stored := await self._look_up(tool, key):
+                flight.state = STORED
+                return stored
+        try:
+            found = Found.of(await ask(flight.mark_sent))
+        except Stop as stop:
+            if flight.state == SENT:
+                flight.state = stop.outcome.word.encode()
+            raise
+        flight.state = STORED if await self._keep(key, found) else None
+        return found
+
+    async def _look_up(self, tool: str, key: str) -> Found[Any] | None:
+        return decode(tool, (await self._shelf.get(key))[0])
+
+    async def _keep(self, key: str, found: Found[Any]) -> bool:
+        try:
+            return await self._shelf.put(key, encode(found), max(1, self._settings.cache_seconds - (found.age or 0)))
+        except RedisFailed:
+            return False
+
+    def _key(self, profile: str, kind: str, subject: str) -> str:
+        """Keyed with the API key, which every worker has and the cache's Redis has not."""
+        owner = profile if self._settings.cache_scope == "profile" else ""
+        message = "\0".join(("cache", owner, kind, subject)).encode()
+        name = hmac.digest((self._credentials.api_key or "").encode(), message, "sha256").hex()
+        return f"{self._settings.redis_prefix}:v1:{{cache}}:{name}"

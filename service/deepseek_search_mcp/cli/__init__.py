@@ -1,0 +1,1 @@
+"""The commands. They speak to people, and have no rule of their own."""

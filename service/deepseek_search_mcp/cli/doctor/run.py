@@ -1,0 +1,63 @@
+"""Which checks run, and how they are shown."""
+
+import asyncio
+import getpass
+import sys
+from collections.abc import AsyncIterator, Mapping
+
+from ...config.credentials import check_all
+from ...config.secret import ConfigError, Secret
+from ..client_config import check_url
+from .account import check_account
+from .finding import Finding, fault
+from .live import check_live
+from .outside import check_deployment
+from .setup import check_setup
+from .stores import check_stores
+
+
+def run(environ: Mapping[str, str], url: str | None, live: bool, quiet: bool) -> bool:
+    """Whether all is well."""
+    deployment = (check_url(url), _token(environ)) if url else None
+
+    async def show() -> bool:
+        well = True
+        async for level, text in _findings(environ, deployment, live):
+            well &= level != "FAULT"
+            if level == "FAULT" or not quiet:
+                print(f"{level:<5} {text}", flush=True)
+        return well
+
+    return asyncio.run(show())
+
+
+def _token(environ: Mapping[str, str]) -> str:
+    secret = Secret.find("MCP_TOKEN", environ)
+    if not secret and sys.stdin.isatty():
+        secret = Secret.find("MCP_TOKEN", {"MCP_TOKEN": getpass.getpass("A profile's token: ")})
+    if not secret:
+        raise ConfigError("MCP_TOKEN: not set; set it to a profile's token, or run this in a terminal to be asked.")
+    return secret.read_word()
+
+
+async def _findings(
+    environ: Mapping[str, str], deployment: tuple[str, str] | None, live: bool
+) -> AsyncIterator[Finding]:
+    if deployment:
+        yield await check_deployment(*deployment)
+        if not live:
+            return
+    settings, credentials, faults = check_all(environ)
+    for finding in check_setup(environ, settings, credentials, faults):
+        yield finding
+    async for finding in check_stores(environ, settings):
+        yield finding
+    # With a bad address, the default would be in force: the key must not go where the operator did not mean.
+    if credentials.api_key and not any(text.startswith("DEEPSEEK_BASE_URL") for text in faults):
+        for finding in await check_account(settings, credentials.api_key):
+            yield finding
+    if live and faults:
+        yield fault("--live: nothing was sent; mend the settings first.")
+    elif live:
+        async for finding in check_live(settings, credentials):
+            yield finding

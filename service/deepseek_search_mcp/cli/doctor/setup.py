@@ -1,0 +1,31 @@
+"""Settings and secret files."""
+
+from collections.abc import Iterator, Mapping
+
+from ...config.credentials import Credentials
+from ...config.secret import Secret
+from ...config.settings import SECRETS, Settings
+from ...money import to_decimal_text
+from .finding import Finding, fault, note, ok
+
+
+def check_setup(
+    environ: Mapping[str, str], settings: Settings, credentials: Credentials, faults: list[str]
+) -> Iterator[Finding]:
+    yield from map(fault, faults)
+    if not faults and (roster := credentials.roster):
+        active = {grant.profile.name for grant in roster.grants.values() if not grant.expired}
+        yield ok(f"Settings are valid. Profiles with a valid token: {len(active)} of {len(roster.profiles)}.")
+    if settings.deadline_warning:
+        yield note(settings.deadline_warning)
+    if settings.budget is None:
+        worst = to_decimal_text(settings.requests_per_minute * 24 * 60 * settings.price)
+        yield note(f"No daily budget: one profile could spend {settings.currency} {worst} a day. Set MCP_DAILY_BUDGET.")
+    for name in SECRETS:
+        secret = Secret.find(name, environ)
+        try:
+            mode = secret.path.stat().st_mode if secret and secret.path else 0
+        except OSError:  # reported above
+            continue
+        if secret and mode & 0o006:
+            yield fault(f"{secret.setting}: other users can read or write the file; run `chmod o-rwx` on it.")

@@ -1,0 +1,101 @@
+"""The command line: names, flags and help. Each command imports its own module, so that the others start fast."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Option
+
+from .. import __version__
+from ..config.secret import ConfigError
+from . import tokens
+from .client_config import Client, entry
+from .help import example
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    epilog=example("serve --demo"),
+)
+app.add_typer(tokens.app, name="token")
+
+Demo = Annotated[bool, Option("--demo", help="Use a bundled fake DeepSeek: no key, no Redis, no cost.")]
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(__version__)
+        raise typer.Exit
+
+
+@app.callback()
+def root(
+    version: Annotated[bool, Option("--version", callback=_show_version, help="Print the version.")] = False,
+) -> None:
+    """DeepSeek's search and fetch for a team's MCP clients. Settings are environment variables."""
+
+
+@app.command(epilog=example("serve --demo"))
+def serve(demo: Demo = False, state: Annotated[Path | None, Option(hidden=True)] = None) -> None:
+    """Run the service."""
+    from .serve import run
+
+    run(os.environ, demo, state)
+
+
+@app.command(epilog=example("selftest"))
+def selftest() -> None:
+    """Check this installation against a fake DeepSeek on loopback."""
+    from .selftest import run
+
+    raise typer.Exit(0 if run() else 1)
+
+
+@app.command(epilog=example("client-config hermes --url https://mcp.example.com/deepseek --profile alice"))
+def client_config(
+    client: Annotated[Client, typer.Argument(case_sensitive=False, metavar="CLIENT", help=", ".join(Client))],
+    url: Annotated[str, Option(help="Where the client reaches the service.")],
+    profile: Annotated[str, Option(help="Whose entry it is.")],
+) -> None:
+    """Print a client's entry, and say where it goes."""
+    text, advice = entry(client, url, profile)
+    print(advice, file=sys.stderr)
+    print(text)
+
+
+@app.command(epilog=example("usage --days 30 --csv"))
+def usage(
+    days: Annotated[int, Option(min=1, max=400, help="How many days, ending today.")] = 1,
+    as_json: Annotated[bool, Option("--json", help="One row for each day, profile and tool.")] = False,
+    as_csv: Annotated[bool, Option("--csv", help="The same rows, for a spreadsheet.")] = False,
+) -> None:
+    """Show calls, cost, savings and budget left."""
+    from .usage import run
+
+    if as_json and as_csv:
+        raise ConfigError("Give --json or --csv, not both.")
+    run(os.environ, days, "json" if as_json else "csv" if as_csv else "table")
+
+
+@app.command(epilog=example("doctor --url https://mcp.example.com/deepseek"))
+def doctor(
+    url: Annotated[str | None, Option(help="Check that deployment from outside, with MCP_TOKEN or a prompt.")] = None,
+    live: Annotated[bool, Option("--live", help="Also make one paid search and one paid fetch.")] = False,
+    quiet: Annotated[bool, Option("--quiet", help="Print only faults.")] = False,
+) -> None:
+    """Check the settings, Redis, the key and the balance, for free."""
+    from .doctor.run import run
+
+    raise typer.Exit(0 if run(os.environ, url, live, quiet) else 1)
+
+
+def main() -> None:
+    try:
+        app(prog_name="deepseek-search-mcp")
+    except ConfigError as error:
+        print(error, file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,75 @@
+"""The `serve` command, with the demo and the first profile of `ops/run`."""
+
+import json
+import os
+import secrets
+import shlex
+from collections.abc import Mapping
+from pathlib import Path
+
+from ..config.credentials import check_all
+from ..config.profiles import digest
+from ..config.secret import ConfigError, Secret
+from ..config.tokens_file import TokensFile
+from ..fake.process import FakeProcess
+from ..server import serve
+from .client_config import hermes_entry
+
+# The demo must reach neither DeepSeek nor real usage.
+_NOT_IN_DEMO = ("DEEPSEEK_API_KEY", "REDIS_URL", "MCP_CACHE_REDIS_URL", "MCP_WORKERS")
+
+
+def run(given: Mapping[str, str], demo: bool, state: Path | None) -> None:
+    """`state` is the folder in which `ops/run` keeps its profiles."""
+    environ, token = dict(given), None
+    if demo:
+        fake = FakeProcess()
+        environ = {name: value for name, value in given.items() if not name.startswith(_NOT_IN_DEMO)} | fake.settings
+    if not Secret.find("MCP_TOKENS", environ):
+        if state:
+            environ["MCP_TOKENS_FILE"] = str(state / "tokens.json")
+            token = _first_token(state)
+        elif demo:
+            token = secrets.token_hex(32)
+            environ["MCP_TOKENS"] = json.dumps({"demo": token})
+    settings, credentials, faults = check_all(environ)
+    if faults:
+        raise ConfigError(*faults)
+    if not (token and credentials.roster and credentials.roster.identify(digest(token))):
+        token = None
+
+    def greet(url: str) -> None:
+        if demo or state:
+            print(_greeting(url, token, demo, embedded=not settings.redis_url), flush=True)
+
+    serve(settings, greet)
+
+
+def _first_token(state: Path) -> str | None:
+    """It is kept in the clear, for its owner alone, so that each start can print a snippet that works."""
+    tokens, kept = state / "tokens.json", state / "first-token"
+    state.mkdir(mode=0o700, exist_ok=True)
+    if not tokens.exists():
+        token = TokensFile(Secret("MCP_TOKENS_FILE", tokens)).add("me")
+        with open(kept, "w", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
+            file.write(token)
+    return kept.read_text().strip() if kept.exists() else None
+
+
+def _greeting(url: str, token: str | None, demo: bool, embedded: bool) -> str:
+    call = {"name": "search", "arguments": {"query": "deepseek", "count": 2}}
+    body = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": call}, separators=(",", ":"))
+    shown = token or "${MCP_TOKEN}"
+    lines = [
+        f"\nServing MCP at {url}",
+        "This is the demo: every result is a MOCK FIXTURE, and nothing is spent." if demo else "",
+        "Without Redis, limits and usage reset on restart." if embedded else "",
+        "" if token else "Set MCP_TOKEN to a profile's token for the snippets below.",
+        f"\nTry it from another terminal{'' if demo else ' (one paid search)'}:\n",
+        f"curl -sS --noproxy '*' {shlex.quote(url)} -H \"Authorization: Bearer {shown}\" "
+        f"-H 'Content-Type: application/json' -d {shlex.quote(body)}",
+        "\nFor Hermes, in ~/.hermes/config.yaml:\n",
+        hermes_entry("deepseek", url, shown),
+        "\nCtrl-C stops the service.",
+    ]
+    return "\n".join(filter(None, lines))

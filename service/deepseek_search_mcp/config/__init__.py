@@ -1,0 +1,1 @@
+"""Settings and profiles: the environment and the secret files."""

@@ -1,0 +1,83 @@
+"""The settings that hold addresses. Each parser raises ValueError for a bad value."""
+
+import ipaddress
+import re
+from dataclasses import dataclass
+from typing import Self
+from urllib.parse import urlsplit
+
+from ada_url import URL
+
+DEEPSEEK_URL = "https://api.deepseek.com"
+_AUTHORITY = re.compile(r"(\[[0-9a-f:.]+\]|[a-z0-9_.-]+)(?::([0-9]{1,5}|\*))?")
+
+
+def _split(authority: str) -> tuple[str, str]:
+    match = _AUTHORITY.fullmatch(authority.lower())
+    if not match or (match[2] not in (None, "*") and int(match[2]) > 65535):
+        raise ValueError
+    return match[1], match[2] or ""
+
+
+def _items(text: str) -> list[str]:
+    items = [item.strip() for item in text.split(",") if item.strip()]
+    if not items:
+        raise ValueError
+    return items
+
+
+@dataclass(frozen=True)
+class AllowedHosts:
+    entries: frozenset[tuple[str, str]]
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        entries = {_split(item) for item in _items(text)}
+        entries |= {(name, usual) for name, port in entries if not port for usual in ("80", "443")}
+        return cls(frozenset(entries))
+
+    def admit(self, header: str) -> bool:
+        try:
+            name, port = _split(header)
+        except ValueError:
+            return False
+        return port != "*" and ((name, port) in self.entries or (name, "*") in self.entries)
+
+
+def parse_origins(text: str) -> frozenset[str]:
+    urls = [URL(item) for item in _items(text)]
+    if any(url.protocol != "https:" or "*" in url.host or url.href != f"{url.origin}/" for url in urls):
+        raise ValueError
+    return frozenset(url.origin for url in urls)
+
+
+def parse_bind(text: str) -> tuple[str, int]:
+    host, port = _split(text)
+    return host.strip("[]"), int(port)
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return host == "localhost" or ipaddress.ip_address(host.strip("[]")).is_loopback
+    except ValueError:
+        return False
+
+
+def parse_base_url(text: str) -> str:
+    url = URL(text)
+    local = url.protocol in ("http:", "https:") and is_loopback(url.hostname)
+    if url.href != f"{url.origin}/" or not (local or url.origin == DEEPSEEK_URL):
+        raise ValueError
+    return url.origin
+
+
+def check_redis_url(text: str) -> str:
+    url = urlsplit(text)
+    if url.scheme == "unix":
+        valid = bool(url.path)
+    else:
+        valid = url.scheme in ("redis", "rediss") and bool(url.hostname) and url.port != 0
+        valid = valid and bool(re.fullmatch(r"/?[0-9]*", url.path))
+    if not valid or url.fragment or not text.isprintable():
+        raise ValueError
+    return text

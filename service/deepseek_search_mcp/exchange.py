@@ -1,0 +1,45 @@
+"""One request, as the gate hands it to a tool and as the log and the metrics see it afterwards."""
+
+import asyncio
+import os
+from dataclasses import dataclass, field
+
+from starlette.types import Receive
+
+from .config.credentials import Credentials
+from .config.profiles import Profile
+from .outcomes import Billing, Outcome
+
+NOBODY = Profile("")
+
+
+@dataclass(slots=True, eq=False)
+class Exchange:
+    credentials: Credentials
+    receive: Receive
+    request_id: str = field(default_factory=lambda: os.urandom(8).hex())
+    started: float = field(default_factory=lambda: asyncio.get_running_loop().time())
+    profile: Profile = NOBODY
+    token_digest: str | None = None
+    tool: str = ""
+    outcome: Outcome | None = None
+    billing: Billing = Billing.FREE
+    queue_seconds: float | None = None
+    upstream_seconds: float | None = None
+    _hang_up: "asyncio.Future[object] | None" = None
+
+    def watch(self) -> None:
+        """Once the body has been read, all that can arrive is the client's leaving."""
+        self._hang_up = self._hang_up or asyncio.ensure_future(self.receive())
+
+    def gone(self) -> Outcome | None:
+        if self._hang_up and self._hang_up.done():
+            return Outcome.HUNG_UP
+        roster = self.credentials.roster
+        if self.token_digest and not (roster and roster.identify(self.token_digest)):
+            return Outcome.REVOKED
+        return None
+
+    def close(self) -> None:
+        if self._hang_up:
+            self._hang_up.cancel()

@@ -1,0 +1,1 @@
+"""The window, slots, queue, pacing, budgets and ledger, in Redis. docs/limits.md explains the design."""

@@ -1,0 +1,97 @@
+"""Budget days, and the usage that the scripts record for them."""
+
+import time
+from collections import Counter
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import date, datetime, timedelta
+
+from ..config.profiles import Profile
+from ..config.settings import Settings
+from ..redis_link import RedisFailed
+from .store import Store
+
+KEPT_DAYS = 400
+
+
+@dataclass
+class Row:
+    day: date
+    profile: str
+    tool: str
+    currency: str
+    calls: Counter[str] = field(default_factory=Counter)  # by billing
+    outcomes: Counter[str] = field(default_factory=Counter)
+    money: Counter[str] = field(default_factory=Counter)  # "cost" and "saved", in millionths
+
+
+@dataclass
+class Budget:
+    whole: int
+    spent: int
+
+    @property
+    def left(self) -> int:
+        return max(0, self.whole - self.spent)
+
+
+@dataclass
+class Standing:
+    """Today, in millionths of the current currency."""
+
+    spent: Counter[str]  # by profile
+    service: Budget | None
+    profiles: dict[str, Budget]
+
+
+class Ledger:
+    def __init__(self, store: Store, settings: Settings, clock: Callable[[], float] = time.time) -> None:
+        self._store = store
+        self._settings = settings
+        self._clock = clock
+
+    def today(self) -> date:
+        return datetime.fromtimestamp(self._clock(), self._settings.timezone).date()
+
+    def renewal(self, day: date) -> str:
+        return f"00:00 on {day + timedelta(days=1)} ({self._settings.timezone.key})"
+
+    async def record_saving(self, request_id: str, profile: str, tool: str) -> None:
+        account = f"{profile} {tool} {self._settings.currency}"
+        with suppress(RedisFailed):  # only a statistic is lost
+            await self._store.run("saving", request_id, self.today().isoformat(), account, self._settings.price)
+
+    async def read(self, days: int) -> list[Row]:
+        """The last `days` days, oldest first."""
+        today = self.today()
+        rows: list[Row] = []
+        for age in reversed(range(days)):
+            day = today - timedelta(days=age)
+            rows += _parse(day, await self._store.link.call("HGETALL", f"{self._store.base}usage:{day}"))
+        return rows
+
+    async def standing(self, profiles: Iterable[Profile]) -> Standing:
+        spent: Counter[str] = Counter()
+        for row in await self.read(1):
+            if row.currency == self._settings.currency:
+                spent[row.profile] += row.money["cost"]
+        budgets = {p.name: Budget(p.daily_budget, spent[p.name]) for p in profiles if p.daily_budget is not None}
+        service = self._settings.budget
+        return Standing(spent, None if service is None else Budget(service, spent.total()), budgets)
+
+
+def _parse(day: date, fields: dict[bytes, bytes]) -> list[Row]:
+    rows: dict[tuple[str, ...], Row] = {}
+    for name, value in sorted(fields.items()):
+        parts = name.decode().split(" ")
+        if len(parts) == 1:  # the service's total
+            continue
+        profile, tool, currency, kind, *outcome = parts
+        row = rows.setdefault((profile, tool, currency), Row(day, profile, tool, currency))
+        if outcome:
+            row.calls[kind] += int(value)
+            row.outcomes[outcome[0]] += int(value)
+        else:
+            row.money[kind] += int(value)
+    return list(rows.values())

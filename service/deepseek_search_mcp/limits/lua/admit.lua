@@ -1,0 +1,39 @@
+-- Admits a call, charged and recorded as unknown, or queues it. Returns {verdict, 1 if the worker was forgotten}.
+local call, day, currency, price = parse(ARGV[4]), ARGV[5], ARGV[6], ARGV[7]
+local service_budget, profile_budget = tonumber(ARGV[8]), tonumber(ARGV[9])  -- nil is no cap
+local record = base .. 'call:' .. call.ticket
+
+if redis.call('EXISTS', record) == 1 then return {'admitted', 0} end
+if redis.call('ZSCORE', DONE, call.ticket) then return {'over', 0} end
+reap()
+
+local spent = redis.call('HMGET', usage_key(day), currency,
+  call.profile .. ' search ' .. currency .. ' cost', call.profile .. ' fetch ' .. currency .. ' cost')
+local refusal = (service_budget and (spent[1] or 0) + price > service_budget and 'service_budget')
+  or (profile_budget and (spent[2] or 0) + (spent[3] or 0) + price > profile_budget and 'profile_budget')
+if refusal then
+  withdraw(call)
+  dispatch()
+  return {refusal, 0}
+end
+
+local forgotten = 0
+if redis.call('ZREM', OFFERS, call.ticket) == 0 then
+  if not anyone_waits() and tool_has_room(call.tool) and profile_has_room(call) then
+    take_turn(call.profile)
+  else
+    forgotten = heartbeat(call.worker)
+    enqueue(call)
+    dispatch(call.ticket)
+    if redis.call('ZREM', OFFERS, call.ticket) == 0 then return {'waiting', forgotten} end
+  end
+end
+
+local account = call.profile .. ' ' .. call.tool .. ' ' .. currency
+hold(call, LEASE)
+pace(call, now)
+redis.call('SET', record, day .. ' ' .. currency .. ' ' .. price, 'EX', 2 * 86400)
+book(day, account .. ' unknown unsettled', 1)
+charge(day, account, currency, price)
+keep(day)
+return {'admitted', forgotten}

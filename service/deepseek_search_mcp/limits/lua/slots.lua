@@ -1,0 +1,56 @@
+-- Slots and pacing, for the scripts that admit, settle and tick.
+-- A ticket names one call: "<worker> <serial> <tool> <profile's max_concurrency, or 0> <profile>".
+local base, slot_count = KEYS[1], tonumber(ARGV[1])
+local qps = {search = tonumber(ARGV[2]), fetch = tonumber(ARGV[3])}
+local SLOTS, HELD = base .. 'slots', base .. 'held'
+local LEASE, PACE, IDLE = 8000, 1100, 900000
+
+local function parse(ticket)
+  local worker, tool, cap, profile = string.match(ticket, '^(%S+) %S+ (%S+) (%d+) (.+)$')
+  return {ticket = ticket, worker = worker, tool = tool, cap = tonumber(cap), profile = profile}
+end
+
+local function put(key, score, member)
+  local added = redis.call('ZADD', key, score, member)
+  redis.call('PEXPIRE', key, IDLE)
+  return added == 1
+end
+
+local function count_held(call, change)
+  for _, field in ipairs({call.tool, ':' .. call.profile}) do
+    if redis.call('HINCRBY', HELD, field, change) <= 0 then redis.call('HDEL', HELD, field) end
+  end
+end
+
+local function held(field)
+  return tonumber(redis.call('HGET', HELD, field)) or 0
+end
+
+local function hold(call, duration)
+  if put(SLOTS, now + duration, call.ticket) then count_held(call, 1) end
+  redis.call('PEXPIRE', HELD, IDLE)
+end
+
+local function release(call)
+  if redis.call('ZREM', SLOTS, call.ticket) == 1 then count_held(call, -1) end
+end
+
+-- Counts the call against its endpoint's QPS, as sent at that time.
+local function pace(call, sent)
+  if qps[call.tool] == 0 then return end
+  put(base .. 'pace:' .. call.tool, sent, call.ticket)
+  redis.call('ZREMRANGEBYSCORE', base .. 'pace:' .. call.tool, '-inf', now - PACE)
+end
+
+local function paced_out(tool)
+  return qps[tool] > 0 and redis.call('ZCOUNT', base .. 'pace:' .. tool, now - PACE + 1, '+inf') >= qps[tool]
+end
+
+local function tool_has_room(tool)
+  if redis.call('ZCARD', SLOTS) >= slot_count or paced_out(tool) then return false end
+  return tool ~= 'fetch' or held('fetch') < math.max(1, slot_count - 1)
+end
+
+local function profile_has_room(call)
+  return call.cap == 0 or held(':' .. call.profile) < call.cap
+end

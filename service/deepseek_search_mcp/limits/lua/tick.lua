@@ -1,0 +1,21 @@
+-- A worker's pulse. Renews the leases in ARGV[5..], restoring any that is gone, and moves the queue on.
+-- Returns {1 if the worker was forgotten, ms until pacing next lets a waiter go or 0, its offered tickets...}.
+local worker = ARGV[4]
+reap()
+local reply = {heartbeat(worker), 0}
+for i = 5, #ARGV do
+  if not redis.call('ZSCORE', DONE, ARGV[i]) then hold(parse(ARGV[i]), LEASE) end
+end
+dispatch()
+
+for _, tool in ipairs({'search', 'fetch'}) do
+  if redis.call('EXISTS', turns(tool)) == 1 and paced_out(tool) then
+    local blocking = redis.call('ZRANGE', base .. 'pace:' .. tool, -qps[tool], -qps[tool], 'WITHSCORES')
+    local wait = blocking[2] + PACE - now
+    if reply[2] == 0 or wait < reply[2] then reply[2] = wait end
+  end
+end
+for _, ticket in ipairs(redis.call('ZRANGE', OFFERS, 0, -1)) do
+  if parse(ticket).worker == worker then reply[#reply + 1] = ticket end
+end
+return reply

@@ -1,0 +1,89 @@
+"""A worker's one line to a Redis, and the whole policy for its failures."""
+
+import asyncio
+from collections.abc import Callable
+from typing import Any
+
+from redis.asyncio import Redis
+from redis.asyncio.retry import Retry
+from redis.backoff import NoBackoff
+from redis.exceptions import NoScriptError, RedisError
+
+_Batch = list[tuple[tuple[Any, ...], "asyncio.Future[Any]"]]
+
+
+class RedisFailed(Exception):
+    """No usable reply came. The command may or may not have run."""
+
+
+def connect(url: str) -> Redis:
+    # Left alone, redis-py sends a command again when its reply is lost. RedisLink has the only time-out.
+    client: Redis = Redis.from_url(
+        url, retry=Retry(NoBackoff(), 0), protocol=2, socket_timeout=None, socket_keepalive=True, driver_info=None
+    )
+    return client
+
+
+class RedisLink:
+    """Sends commands in order and never twice. Those that gather during a round trip share the next one.
+
+    So a burst costs one connection, and no caller waits longer than `timeout` on a Redis that has stalled.
+    """
+
+    def __init__(self, client: Redis, timeout: float, on_failure: Callable[[str], None] = lambda kind: None) -> None:
+        self.client = client
+        self._timeout = timeout
+        self._on_failure = on_failure
+        self._gathered: _Batch = []
+        self._sender: asyncio.Task[None] | None = None
+
+    def call(self, *command: Any) -> "asyncio.Future[Any]":
+        """The reply, or RedisFailed. NoScriptError means that the command did not run."""
+        reply = asyncio.get_running_loop().create_future()
+        self._gathered.append((command, reply))
+        if self._sender is None or self._sender.done():
+            self._sender = asyncio.create_task(self._send_all())
+        return reply
+
+    async def close(self) -> None:
+        if self._sender:
+            await self._sender
+        await self.client.aclose()
+
+    async def _send_all(self) -> None:
+        while self._gathered:
+            batch, self._gathered = self._gathered, []
+            try:
+                results = await self._round_trip(batch)
+            except Exception as error:  # a bad option in the URL, say, is no RedisError
+                batch += self._gathered
+                self._gathered = []
+                results = [error] * len(batch)
+            for (_, reply), result in zip(batch, results, strict=True):
+                self._deliver(reply, result)
+
+    async def _round_trip(self, batch: _Batch) -> list[Any]:
+        pipeline = self.client.pipeline(transaction=False)
+        for command, _ in batch:
+            pipeline.execute_command(*command)
+        loop = asyncio.get_running_loop()
+        async with asyncio.timeout(None) as deadline:
+            # The last third starts only once the loop runs again, so a busy worker is not taken for a dead Redis.
+            third = self._timeout / 3
+            timer = loop.call_later(2 * third, lambda: deadline.reschedule(loop.time() + third))
+            try:
+                return await pipeline.execute(raise_on_error=False)
+            finally:
+                timer.cancel()
+
+    def _deliver(self, reply: "asyncio.Future[Any]", result: Any) -> None:
+        if isinstance(result, Exception) and not isinstance(result, NoScriptError):
+            kind = type(result).__name__
+            self._on_failure(kind)
+            result = RedisFailed(kind)
+        if reply.cancelled():
+            return
+        if isinstance(result, RedisFailed | RedisError):
+            reply.set_exception(result)
+        else:
+            reply.set_result(result)

@@ -1,0 +1,1 @@
+"""The two MCP tools: their schemas, their arguments, and the order of one call."""

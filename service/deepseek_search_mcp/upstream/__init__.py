@@ -1,0 +1,1 @@
+"""DeepSeek's API: its transport, its wire format and its quirks."""
