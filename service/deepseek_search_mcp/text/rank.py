@@ -3,12 +3,13 @@
 import math
 from collections import Counter
 from collections.abc import Callable
+from itertools import chain
 
 from .split import Passage, split
 from .terms import Terms
 
-_SATURATION, _LENGTH_PENALTY = 1.2, 0.5
-_PARAGRAPH_WEIGHT = 1.0  # an answer often stands a sentence or two from the words that were asked
+_SATURATION, _LENGTH_PENALTY = 1.2, 0.75
+_NEIGHBOUR_WEIGHT = 0.2  # a paragraph is likelier to be on the subject when those beside it are
 
 
 def best_passages(text: str, terms: Terms, room: int, lead_in: Callable[[Passage], str]) -> list[Passage]:
@@ -39,30 +40,34 @@ def best_passages(text: str, terms: Terms, room: int, lead_in: Callable[[Passage
 
 
 def _score(text: str, passages: list[Passage], terms: Terms) -> list[float]:
-    if not passages:
-        return []
-    headings = {heading: terms.count(heading) for heading in {passage.heading for passage in passages}}
-    counts = [terms.count(text[passage.start : passage.end]) for passage in passages]
-    paragraph_counts: list[Counter[str]] = [Counter() for _ in range(passages[-1].paragraph + 1)]
-    paragraph_lengths = [0] * len(paragraph_counts)
-    for passage, count in zip(passages, counts, strict=True):
-        if not paragraph_lengths[passage.paragraph]:
-            paragraph_counts[passage.paragraph].update(headings[passage.heading])
-        paragraph_counts[passage.paragraph].update(count)
-        paragraph_lengths[passage.paragraph] += passage.end - passage.start
-    own = _bm25(counts, [passage.end - passage.start for passage in passages], terms.weights)
-    around = _bm25(paragraph_counts, paragraph_lengths, terms.weights)
-    return [score + _PARAGRAPH_WEIGHT * around[passage.paragraph] for score, passage in zip(own, passages, strict=True)]
+    """A passage's own score plus its paragraph's: an answer often stands a sentence or two from the words asked."""
+    found = [terms.find(text[passage.start : passage.end]) for passage in passages]
+    headings = {heading: terms.find(heading) for heading in {passage.heading for passage in passages}}
+    lengths = [passage.end - passage.start for passage in passages]
+    paragraphs: list[list[str]] = []
+    paragraph_lengths: list[int] = []
+    for passage, its_terms, length in zip(passages, found, lengths, strict=True):
+        if passage.paragraph == len(paragraphs):
+            paragraphs.append(headings[passage.heading] + its_terms)
+            paragraph_lengths.append(length)
+        else:
+            paragraphs[-1] += its_terms
+            paragraph_lengths[-1] += length
+    own = _bm25(found, lengths, terms.weights)
+    around = _bm25(paragraphs, paragraph_lengths, terms.weights)
+    beside = [_NEIGHBOUR_WEIGHT * (a + b) for a, b in zip([0.0, *around], [*around[1:], 0.0], strict=False)]
+    context = [score and score + bonus for score, bonus in zip(around, beside, strict=False)]
+    return [score + context[passage.paragraph] for score, passage in zip(own, passages, strict=True)]
 
 
-def _bm25(counts: list[Counter[str]], lengths: list[int], weights: dict[str, float]) -> list[float]:
-    holders = Counter(term for count in counts for term in count)
+def _bm25(documents: list[list[str]], lengths: list[int], weights: dict[str, float]) -> list[float]:
+    counts = {index: Counter(terms) for index, terms in enumerate(documents) if terms}
     worth = {
-        term: weights[term] * math.log(1 + (len(counts) - held + 0.5) / (held + 0.5)) for term, held in holders.items()
+        term: weights[term] * math.log(1 + (len(documents) - holders + 0.5) / (holders + 0.5))
+        for term, holders in Counter(chain.from_iterable(counts.values())).items()
     }
-    mean = sum(lengths) / len(lengths)
-    scores = []
-    for count, length in zip(counts, lengths, strict=True):
-        damping = _SATURATION * (1 - _LENGTH_PENALTY + _LENGTH_PENALTY * length / mean)
-        scores.append(sum([worth[term] * times / (times + damping) for term, times in count.items()]))
+    scores, total = [0.0] * len(documents), sum(lengths)
+    for index, count in counts.items():
+        damping = _SATURATION * (1 - _LENGTH_PENALTY + _LENGTH_PENALTY * lengths[index] * len(lengths) / total)
+        scores[index] = sum([worth[term] * times / (times + damping) for term, times in count.items()])
     return scores

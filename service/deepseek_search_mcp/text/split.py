@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from .cuts import cut
 
 SIZE = 400
-_SHORTEST = 80  # shorter paragraphs join the next
+_SHORTEST = 80  # shorter paragraphs and sections join the next
 _HEADING = re.compile(r"^#{1,6} +(\S.{0,200})", re.MULTILINE)
 _HEADINGS_ONLY = re.compile(r"\s*(?:#{1,6} .*\n\s*)*")
 _FENCE = re.compile(r"^ {0,3}(?:```|~~~)", re.MULTILINE)
@@ -50,7 +50,7 @@ def _end(text: str, start: int, longest: int, fenced: bool) -> int:
     if body > start:
         limit = min(body + SIZE, start + longest, len(text))
     blank = text.find("\n\n", max(body, start + _SHORTEST), limit)
-    for found in _HEADING.finditer(text, body + 1, limit if blank < 0 else blank):
+    for found in _HEADING.finditer(text, max(body + 1, start + _SHORTEST), limit if blank < 0 else blank):
         if not _fenced_at(text, start, found.start(), fenced):
             return found.start()
     if blank >= 0:

@@ -1,0 +1,74 @@
+import contextlib
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from deepseek_search_mcp.fake.process import FakeProcess
+
+from .support.redis_server import RedisServer
+from .support.service import Service
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, max_examples=150, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def anyio_backend():
+    return "asyncio"
+
+
+@pytest.fixture(scope="session")
+def upstream():
+    with FakeProcess() as process:
+        yield process
+
+
+@pytest.fixture
+def fake(upstream):
+    upstream.ask("reset")
+    return upstream
+
+
+@pytest.fixture(scope="session")
+def redis_url():
+    """A Redis that tests share: each uses a prefix of its own, and none stops or flushes it."""
+    if url := os.environ.get("TEST_REDIS_URL"):
+        yield url
+    else:
+        with RedisServer() as server:
+            yield server.url
+
+
+@pytest.fixture
+def own_redis():
+    with RedisServer() as server:
+        yield server
+
+
+@pytest.fixture
+def serve(tmp_path, fake):
+    """Starts servers. None of them may log an exception."""
+    started = []
+    with contextlib.ExitStack() as stack:
+
+        def serve(tokens=None, **settings):
+            started.append(stack.enter_context(Service(tmp_path, fake, tokens, **settings)))
+            return started[-1]
+
+        yield serve
+        fake.ask("release")
+    for service in started:
+        assert '"event": "exception"' not in service.log
+        assert '"event": "library_error"' not in service.log
+
+
+@pytest.fixture(scope="module")
+def service(tmp_path_factory, upstream):
+    """One worker on the embedded store, for tests that leave it as it was."""
+    settings = {"MCP_ALLOWED_ORIGINS": "https://app.example", "MCP_ALLOWED_HOSTS": "127.0.0.1:*,MCP.example"}
+    with Service(tmp_path_factory.mktemp("service"), upstream, **settings) as running:
+        yield running
+    assert not running.events("exception") + running.events("library_error")
