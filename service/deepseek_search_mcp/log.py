@@ -2,6 +2,7 @@
 
 import json
 import logging
+import os
 import sys
 import traceback
 import warnings
@@ -40,12 +41,13 @@ class LibraryFaults(logging.Handler):
 
     def __init__(self, log: Log) -> None:
         super().__init__(logging.ERROR)
+        self._master = os.getpid()
         self._log = log
 
     def emit(self, record: logging.LogRecord) -> None:
         if record.exc_info and record.exc_info[1]:
             self._log.exception(record.exc_info[1], source=record.name)
-        elif record.name == "gunicorn.error" and record.module == "arbiter":  # the master, which sees no request
+        elif record.name == "gunicorn.error" and record.process == self._master:  # which never sees a request
             self._log.event("supervisor", message=record.getMessage())
         else:
             self._log.event("library_error", source=record.name, where=f"{record.filename}:{record.lineno}")

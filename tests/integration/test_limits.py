@@ -6,6 +6,7 @@ from collections import Counter
 
 import pytest
 
+from tests.support.accounts import finish
 from tests.support.client import Client, outcomes, start
 from tests.support.service import profiles
 from tests.support.waiting import until
@@ -29,11 +30,6 @@ async def release_one_at_a_time(fake, count):
     for _ in range(count):
         before = fake.ask("release?count=1")["requests"]
         await until(lambda before=before: (now := fake.ask())["requests"] > before and now["held"] == now["in_flight"])
-
-
-async def finish(fake, calls):
-    await until(lambda: fake.ask("release") and all(call.done() for call in calls))
-    return [call.result() for call in calls]
 
 
 async def test_two_instances_share_one_window_and_one_pool(cluster, fake):
@@ -87,7 +83,8 @@ async def test_busy_profiles_take_turns_however_many_calls_each_has(cluster, fak
     service, calls = cluster(), []
     for name, count in (("alice", 60), ("bob", 25), ("carol", 12)):
         calls += start(*(Client(service.url, name).search(f"{name} mock-hold") for _ in range(count)))
-        await until(lambda queued=len(calls) - 8: service.waiting() == queued and fake.ask()["held"] == 8)
+        queued = len(calls) - 8
+        await until(lambda queued=queued: service.waiting() == queued and fake.ask()["held"] == 8)
     await release_one_at_a_time(fake, 30)
     assert queries(fake)[8:] == ["bob", "carol", "alice"] * 10
     await finish(fake, calls)

@@ -56,12 +56,13 @@ class Service:
         self.tokens_file = self.folder / "tokens.json"
         self.tokens_file.write_text(json.dumps(tokens or profiles("alice", "bob", "carol")))
         self.tokens_file.chmod(0o600)
-        self.port = free_port()
-        self.origin = f"http://127.0.0.1:{self.port}"
+        bind = settings.get("MCP_BIND") or f"127.0.0.1:{free_port()}"
+        host, self.port = bind.split(":")[0], int(bind.split(":")[1])
+        self.origin = f"http://{bind}"
         self.url = f"{self.origin}/deepseek"
         self.env = fake.settings | {
             "MCP_TOKENS_FILE": str(self.tokens_file),
-            "MCP_BIND": f"127.0.0.1:{self.port}",
+            "MCP_BIND": bind,
             "MCP_REDIS_PREFIX": f"test-{secrets.token_hex(4)}",
             "MCP_REQUESTS_PER_MINUTE": "1000000",
             "MCP_LOG": "calls",
@@ -79,7 +80,7 @@ class Service:
                 start_new_session=True,
             )
         self.http = httpx.Client(base_url=self.origin, trust_env=False, timeout=60)
-        wait_for(lambda: self.process.poll() is not None or listening(self.port))
+        wait_for(lambda: self.process.poll() is not None or listening(self.port, host))
         assert self.process.poll() is None, self.log
         self.http.get("/healthz", headers={"Connection": "close"})
 
@@ -93,7 +94,7 @@ class Service:
 
     @property
     def workers(self):
-        return [child for child in psutil.Process(self.process.pid).children() if "serve" in child.cmdline()]
+        return psutil.Process(self.process.pid).children()
 
     @contextlib.contextmanager
     def only(self, worker):

@@ -1,0 +1,120 @@
+"""Identical calls in flight."""
+
+import asyncio
+
+import pytest
+
+from tests.support.accounts import finish, held_searches
+from tests.support.client import Client, outcomes, start
+from tests.support.service import profiles
+from tests.support.waiting import until
+
+pytestmark = pytest.mark.anyio
+
+
+async def follow(service, cache_redis, count, query, profile="alice"):
+    """Starts calls, and returns once each has been following for a while."""
+
+    def polls():
+        return cache_redis.client.info("commandstats")["cmdstat_mget"]["calls"]
+
+    window = f"{service.base}window:{profile}"
+    before = service.redis.zcard(window)
+    calls = start(*(Client(service.url, profile).search(query) for _ in range(count)))
+    await until(lambda: service.redis.zcard(window) == before + count)
+    enough = polls() + 10 * count
+    await until(lambda: polls() > enough)
+    return calls
+
+
+async def test_fifty_identical_calls_at_once_are_one_request_and_one_charge(cached, fake):
+    service = cached()
+    answers = await asyncio.gather(*(Client(service.url).search("mock-delay=0.3") for _ in range(50)))
+    assert outcomes(answers) == {"ok": 1, "cached": 49}
+    assert all("MOCK FIXTURE 10" in answer.text for answer in answers)
+    assert fake.ask()["requests"] == 1
+    assert service.ledger() == {"billed": 1, "cached": 49, "cost": 5000, "saved": 49 * 5000}
+
+
+async def test_the_embedded_cache_shares_a_flight_too(serve, fake):
+    client = Client(serve(MCP_CACHE_SECONDS=60).url)
+    assert outcomes(await asyncio.gather(*(client.fetch("mock-delay=0.3") for _ in range(20)))) == {
+        "ok": 1,
+        "cached": 19,
+    }
+
+
+async def test_followers_share_a_failure(cached, cache_redis, fake):
+    service, query = cached(), "mock-hold mock-status=500"
+    leader = start(Client(service.url).search(query))
+    await until(lambda: fake.ask()["held"])
+    followers = await follow(service, cache_redis, 10, query)
+    assert outcomes(await finish(fake, leader + followers)) == {"upstream_failed": 11}
+    assert fake.ask()["requests"] == 1
+
+
+async def test_followers_get_the_result_of_a_leader_who_hung_up_in_flight(cached, cache_redis, fake):
+    service = cached()
+    (leader,) = start(Client(service.url).search("mock-hold"))
+    await until(lambda: fake.ask()["held"])
+    followers = await follow(service, cache_redis, 10, "mock-hold")
+    leader.cancel()
+    await asyncio.sleep(5)  # longer than a leader's key lasts unless it is renewed
+    assert outcomes(await finish(fake, followers)) == {"cached": 10}
+    assert fake.ask()["requests"] == 1
+
+
+@pytest.mark.parametrize("end", ["hangs up", "is killed"])
+async def test_a_follower_takes_over_from_a_leader_who_never_sent(cached, cache_redis, fake, end):
+    service = cached(MCP_MAX_CONCURRENCY=1)
+    doomed, other, _ = await until(lambda: len(service.workers) == 3 and service.workers)
+    with service.only(other):
+        blocker = held_searches(service, 1, "bob")
+        await until(lambda: fake.ask()["held"])
+    with service.only(doomed):
+        (leader,) = start(Client(service.url).search("same"))
+        await until(service.waiting)
+    with service.only(other):
+        followers = await follow(service, cache_redis, 10, "same")
+    doomed.kill() if end == "is killed" else leader.cancel()
+    await asyncio.gather(leader, return_exceptions=True)
+    if end == "hangs up":
+        await until(lambda: "hung_up" in service.log)
+    assert outcomes(await finish(fake, blocker + followers)) == {"ok": 2, "cached": 9}
+    assert fake.ask()["requests"] == 2
+
+
+async def test_a_killed_leaders_call_is_not_sent_again(cached, cache_redis, fake):
+    service = cached()
+    doomed, other, _ = await until(lambda: len(service.workers) == 3 and service.workers)
+    with service.only(doomed):
+        leader = start(Client(service.url).search("mock-hold"))
+        await until(lambda: fake.ask()["held"])
+    with service.only(other):
+        followers = await follow(service, cache_redis, 10, "mock-hold")
+    doomed.kill()
+    await asyncio.gather(*leader, return_exceptions=True)
+    assert outcomes(await asyncio.gather(*followers)) == {"shared_call_lost": 10}
+    assert (fake.ask()["requests"], service.ledger()) == (1, {"unknown": 1, "cost": 5000})
+
+
+async def test_one_profile_never_joins_anothers_flight(cached, fake):
+    service = cached()
+    calls = start(*(Client(service.url, name).search("mock-hold") for name in ("alice", "bob")))
+    await until(lambda: fake.ask()["held"] == 2)
+    assert outcomes(await finish(fake, calls)) == {"ok": 2}
+
+
+async def test_a_shared_flight_does_not_pass_on_its_leaders_budget_refusal(cached):
+    service = cached(profiles("bob", alice={"daily_budget": 0}), MCP_CACHE_SCOPE="shared")
+    answers = await asyncio.gather(*(Client(service.url, name).search() for name in ["alice"] * 10 + ["bob"] * 10))
+    assert outcomes(answers[10:]) == {"ok": 1, "cached": 9}
+
+
+async def test_followers_go_on_alone_when_the_cache_goes(cached, cache_redis, fake):
+    service = cached()
+    leader = start(Client(service.url).search("mock-hold"))
+    await until(lambda: fake.ask()["held"])
+    followers = await follow(service, cache_redis, 3, "mock-hold")
+    cache_redis.stop()
+    assert outcomes(await finish(fake, leader + followers)) == {"ok": 4}

@@ -1,0 +1,131 @@
+"""The scripts against a plain model, on Redis and on the embedded store, with a clock that the test moves."""
+
+import asyncio
+import secrets
+from collections import Counter
+
+import pytest
+from fakeredis import FakeAsyncRedis, FakeServer
+from hypothesis import settings
+from hypothesis import strategies as st
+from hypothesis.stateful import (
+    RuleBasedStateMachine,
+    initialize,
+    invariant,
+    precondition,
+    rule,
+    run_state_machine_as_test,
+)
+
+from deepseek_search_mcp.limits.store import Store
+from deepseek_search_mcp.redis_link import RedisLink, connect
+from tests.support.limits_model import TOOLS, Call, Model
+
+CLOCK = "local now = tonumber(redis.call('GET', KEYS[1] .. 'clock'))"
+CAPS = {"alice": 0, "search": 1, "张三": 2}  # one profile is named like a tool
+DAYS = ("2027-01-01", "2027-01-02")
+one_of = st.sampled_from
+picks = st.integers(0, 1000)
+
+
+class Limits(RuleBasedStateMachine):
+    def __init__(self, runner, link):
+        super().__init__()
+        self.wait, self.store = runner.run, Store(link, f"test-{secrets.token_hex(6)}", CLOCK)
+        self.known, self.admitted, self.day = [], [], DAYS[0]
+
+    def redis(self, command, key, *arguments):
+        async def call():
+            return await self.store.link.call(command, self.store.base + key, *arguments)
+
+        return self.wait(call())
+
+    def script(self, name, *arguments):
+        return self.wait(self.store.run(name, *self.shape, *map(str, arguments)))
+
+    @initialize(slots=one_of([1, 2, 4]), qps=one_of([(0, 0), (3, 1)]), budget=one_of(["none", 30, 60]))
+    def start(self, slots, qps, budget):
+        self.model, self.shape, self.budget = Model(slots, qps), (slots, *qps), budget
+        self.pass_time(0)
+
+    @rule(ms=one_of([1, 100, 1099, 1100, 1999, 2000, 3000, 8000, 60_000]))
+    def pass_time(self, ms):
+        self.model.now += ms
+        self.redis("SET", "clock", self.model.now, "EX", 600)
+
+    @precondition(lambda self: len(self.known) > 15)
+    @rule()
+    def midnight(self):
+        self.day = DAYS[1]
+
+    @rule(calls=st.lists(st.tuples(one_of("ab"), one_of(TOOLS), one_of(list(CAPS))), min_size=1, max_size=5))
+    def arrive(self, calls):
+        for worker, tool, profile in calls:
+            self.known.append(Call(worker, len(self.known), tool, CAPS[profile], profile))
+            self.admit(self.known[-1])
+
+    def admit(self, call):
+        own_budget = 15 if call.profile == "张三" else "none"
+        verdict = self.script("admit", call, self.day, "CNY", 5, self.budget, own_budget)[0].decode()
+        assert verdict == self.model.admit(call, self.day, 5, self.budget, own_budget)
+        self.admitted += [call] * (verdict == "admitted")
+
+    @precondition(lambda self: self.known)
+    @rule(pick=picks)
+    def admit_again(self, pick):
+        self.admit(self.known[pick % len(self.known)])
+
+    @precondition(lambda self: self.known)
+    @rule(pick=picks, running=st.booleans(), billing=one_of(["billed", "free", "unknown"]), times=one_of([1, 2]))
+    def settle(self, pick, running, billing, times):
+        calls = (running and list(self.model.records)) or self.known
+        for _ in range(times):
+            self.script("settle", calls[pick % len(calls)], billing, "word")
+            self.model.settle(calls[pick % len(calls)], billing)
+
+    @rule(worker=one_of("ab"), renew=st.booleans(), claim=st.booleans())
+    def tick(self, worker, renew, claim):
+        renewed = [call for call in self.admitted if call.worker == worker and renew]
+        forgotten, _, *offered = self.script("tick", worker, *renewed)
+        offered = {name.decode() for name in offered}
+        assert (forgotten, offered) == self.model.tick(worker, renewed)
+        for call in self.known:
+            if claim and str(call) in offered:
+                self.admit(call)
+
+    @rule(profile=one_of("ab"), requests=st.lists(st.integers(0, 9), max_size=4), limit=one_of([2, 3]))
+    def window(self, profile, requests, limit):
+        for request in requests:
+            assert self.wait(self.store.run("window", profile, request, limit)) == self.model.window(
+                profile, request, limit
+            )
+
+    @invariant()
+    def agree(self):
+        model = self.model
+        assert {name.decode() for name in self.redis("ZRANGE", "slots", 0, -1)} == set(map(str, model.slots))
+        live = sum(end > model.now for end in model.slots.values())
+        assert self.wait(self.store.run("load")) == [live, len(model.queue)]
+        held = {field.decode(): int(count) for field, count in self.redis("HGETALL", "held").items()}
+        assert held == Counter(field for call in model.slots for field in (call.tool, f":{call.profile}"))
+        calls, cost = Counter(), Counter()
+        for day in DAYS:
+            fields = {name.decode(): int(value) for name, value in self.redis("HGETALL", f"usage:{day}").items()}
+            total = fields.pop("CNY", 0)
+            for name, value in fields.items():
+                profile, _, _, kind, *_ = name.split()
+                (cost if kind == "cost" else calls)[(day, profile, kind)[: 2 if kind == "cost" else 3]] += value
+            assert total == sum(value for (its_day, _), value in cost.items() if its_day == day)
+            assert self.budget == "none" or total <= self.budget
+        assert (calls, cost) == (+model.calls, +model.cost)
+
+
+@pytest.mark.parametrize("store", ["redis", "embedded"])
+def test_the_lua_follows_the_model(store, redis_url):
+    with asyncio.Runner() as runner:
+        link = RedisLink(connect(redis_url) if store == "redis" else FakeAsyncRedis(server=FakeServer()), 30)
+        try:
+            effort = settings(max_examples=80 if store == "redis" else 30, stateful_step_count=50)
+            run_state_machine_as_test(lambda: Limits(runner, link), settings=effort)
+        finally:
+            runner.run(link.close())
