@@ -75,6 +75,7 @@ class Scrape:
             *shared,
             _gauge("redis_up", "Whether the limits' Redis takes writes.", {(): bool(shared)}),
             _gauge("secret_file_valid", "Whether the file, as it is now, is valid.", valid, "file"),
+            _gauge("worker_tasks", "asyncio tasks in the worker that answered.", {(): len(asyncio.all_tasks())}),
             _gauge("slots", "MCP_MAX_CONCURRENCY.", {(): self._settings.max_concurrency}),
         ]
         return await asyncio.to_thread(_exposition, gauges)

@@ -4,6 +4,7 @@ import logging
 import math
 import os
 import shutil
+import signal
 import socket
 import sys
 import tempfile
@@ -35,6 +36,10 @@ class Worker(UvicornWorker):  # type: ignore[misc]
         "proxy_headers": False,
         "server_header": False,
     }
+
+    def handle_exit(self, *_: object) -> None:
+        """The master passes Ctrl-C on as SIGQUIT, which uvicorn would not hear."""
+        signal.raise_signal(signal.SIGTERM)
 
 
 class GunicornLog(Logger):  # type: ignore[misc]

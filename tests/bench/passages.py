@@ -1,13 +1,8 @@
-"""How often `fetch` with `question` holds the answer, on XQuAD, and how long ranking takes.
-
-ops/bench passages FOLDER_WITH_xquad.en.json_AND_xquad.zh.json
-"""
+"""How often `fetch` with `question` holds the answer, on XQuAD, and how long ranking takes."""
 
 import json
 import re
-import sys
 import time
-from pathlib import Path
 
 from deepseek_search_mcp.results import Page
 from deepseek_search_mcp.text.page import render_page
@@ -80,7 +75,3 @@ def main(folder):
     for name, (text, question) in shapes.items():
         figures = (speed((text * (size // len(text) + 1))[:size], question) for size in (100_000, 500_000, 2**21))
         print(f"  {name:<30}", *(f"{figure:6.1f}" for figure in figures), flush=True)
-
-
-if __name__ == "__main__":
-    main(Path(sys.argv[1])) if len(sys.argv) == 2 else sys.exit(__doc__)

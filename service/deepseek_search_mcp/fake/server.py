@@ -72,6 +72,8 @@ class Fake:
             check_key(request.headers.get("authorization"), self._options["keys"])
         except Refused as refused:
             return _response(request, refused.status, _compact(refused.document))
+        if raw := self._options["raw"].get("balance"):
+            return _response(request, 200, raw.encode())
         total = self._options["balance"]
         info = {"currency": "CNY", "total_balance": total, "granted_balance": "0.00", "topped_up_balance": total}
         return _response(request, 200, _compact({"is_available": float(total) > 0, "balance_infos": [info]}))

@@ -16,6 +16,7 @@ _WORD = re.compile(rf"(?:[^\W_{_UNSPACED}]+|[\u0900-\u0963\u0966-\u0dff]+)+")
 _ASCII_WORDS = bytes(code if code < 128 and chr(code).isalnum() else 32 for code in range(256))
 _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f]+")
 _STEMMERS = (("\u0370", "english"), ("\u0400", "greek"), ("\u0530", "russian"), ("\u0600", ""), ("\u0700", "arabic"))
+_ARABIC = frozenset(map(chr, range(0x600, 0x700)))
 _PREFIX = 5  # words that begin alike count for something, which serves the languages that get no stemmer
 
 
@@ -40,7 +41,9 @@ class Terms:
             self.weights.update(dict.fromkeys(run, 0.5))
             self.weights.update(dict.fromkeys(map(add, run, run[1:]), 0.5))
         self._shared_runs = re.compile(f"[{''.join(characters)}]{{{2 - self._singles},}}") if runs else None
-        self._initials = {word[0] for word in words}
+        self._initials = {word[0] for word in words}  # no other word needs stemming
+        if not self._initials.isdisjoint(_ARABIC):  # where a stem may lose its first letters
+            self._initials |= _ARABIC
         self._ascii = all(map(str.isascii, words))
         self._known: dict[str, tuple[str, ...]] = {}
 

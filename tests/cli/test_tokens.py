@@ -1,0 +1,82 @@
+import json
+import os
+import re
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from deepseek_search_mcp.config.profiles import digest, parse_roster, read_document
+from deepseek_search_mcp.config.secret import Secret
+from deepseek_search_mcp.config.tokens_file import TokensFile
+from tests.support.service import command, profiles, token
+
+
+@pytest.fixture
+def file(tmp_path):
+    return tmp_path / "tokens.json"
+
+
+def run(file, *arguments):
+    return command("token", *arguments, env={"MCP_TOKENS_FILE": str(file)})
+
+
+def roster(file):
+    source = Secret("MCP_TOKENS_FILE", file)
+    return parse_roster(read_document(source), source)
+
+
+def test_add_makes_a_private_file_and_prints_only_the_token(file):
+    done = run(file, "add", "alice", "--daily-budget", "2.5")
+    assert re.fullmatch(r"dsm_[A-Za-z0-9_-]{43}\n", done.stdout)
+    new = done.stdout.strip()
+    assert json.loads(file.read_text()) == {"alice": {"tokens": [{"sha256": digest(new)}], "daily_budget": 2.5}}
+    assert file.stat().st_mode & 0o777 == 0o600
+    assert run(file, "list").stdout.splitlines()[-1].split() == ["alice", digest(new)[:12], "-", "-", "2.50"]
+
+
+def test_an_edit_keeps_a_hand_written_file_with_its_owner_and_mode(file, tmp_path):
+    document = profiles("alice", bob={"daily_budget": 0.07, "max_concurrency": 2}) | {"e\u0301": token("e")}
+    (real := tmp_path / "real").write_bytes(json.dumps(document, indent=1).replace("\n", "\r\n").encode("utf-8-sig"))
+    file.symlink_to(real)
+    owner = (1234, 65532) if os.getuid() == 0 else (os.getuid(), os.getgid())
+    os.chown(real, *owner)
+    real.chmod(0o640)
+    before, inode = roster(file), real.stat().st_ino
+    assert run(file, "rotate", "bob", "--grace", "60").returncode == 0
+    assert real.stat().st_ino != inode
+    assert run(file, "revoke", "é").stdout == ""
+    assert roster(file).profiles == before.profiles
+    assert [bool(roster(file).identify(digest(token(name)))) for name in ("alice", "bob", "e")] == [True, True, False]
+    assert (real.stat().st_uid, real.stat().st_gid, real.stat().st_mode & 0o777) == (*owner, 0o640)
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["real", "tokens.json"]
+    assert "revoked" in run(file, "list").stdout
+    restored = run(file, "add", "é").stdout.strip()
+    assert roster(file).identify(digest(restored)).name == "é"
+
+
+def test_edits_at_once_lose_nothing(file):
+    def add(number):
+        return TokensFile(Secret("MCP_TOKENS_FILE", file)).add(f"p{number}")
+
+    with ThreadPoolExecutor(12) as pool:
+        processes = [pool.submit(run, file, "add", f"c{number}") for number in range(4)]
+        tokens = [*pool.map(add, range(60)), *(process.result().stdout.strip() for process in processes)]
+    assert roster(file).grants.keys() == set(map(digest, tokens))
+    assert len(tokens) == 64
+
+
+@pytest.mark.parametrize(
+    ("content", "arguments", "cause"),
+    [
+        (None, ["add", "alice"], "already has a token"),
+        (None, ["rotate", "nobody"], "no such profile"),
+        (None, ["add", "a b"], "a name is 1 to 64"),
+        (None, ["add", "bob", "--daily-budget", "-1"], "an amount from 0"),
+        ('{"alice": ', ["add", "bob"], "not JSON"),
+    ],
+)
+def test_a_refused_edit_changes_nothing(file, content, arguments, cause):
+    file.write_text(content := content or json.dumps(profiles("alice")))
+    done = run(file, *arguments)
+    assert (done.returncode, done.stdout, file.read_text()) == (2, "", content)
+    assert cause in done.stderr

@@ -1,0 +1,124 @@
+"""ops/setup and ops/ctl, with a stand-in for Docker."""
+
+import json
+import os
+import pty
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from dotenv import dotenv_values
+
+from deepseek_search_mcp.config.credentials import check_all
+from deepseek_search_mcp.config.profiles import digest
+from tests.support.service import profiles
+
+OPERATOR = 1234 if os.getuid() == 0 else os.getuid()
+GROUP = 65532 if os.getuid() == 0 else os.getgid()
+FILES = {
+    "DEEPSEEK_API_KEY": "deepseek_api_key",
+    "MCP_TOKENS": "mcp_tokens.json",
+    "REDIS_URL": "redis_url",
+    "MCP_CACHE_REDIS_URL": "cache_redis_url",
+    "MCP_METRICS_TOKEN": "metrics_token",
+}
+
+
+@pytest.fixture
+def host(checkout, tmp_path):
+    """The options for running a script there."""
+    docker = tmp_path / "docker"
+    docker.write_text(f'#!/bin/sh\nexec "{sys.executable}" "{Path(__file__).with_name("docker_stand_in.py")}" "$@"\n')
+    docker.chmod(0o755)
+    return {"cwd": checkout, "env": {"PATH": f"{tmp_path}:/usr/bin:/bin", "SUDO_UID": str(OPERATOR)}}
+
+
+def run(host, *command, **env):
+    options = host | {"env": host["env"] | env}
+    return subprocess.run(command, **options, capture_output=True, text=True, stdin=subprocess.DEVNULL)
+
+
+def loaded(checkout):
+    files = {f"{name}_FILE": str(checkout / "secrets" / file) for name, file in FILES.items()}
+    settings, credentials, faults = check_all(dotenv_values(checkout / ".env") | files)
+    assert faults == []
+    return settings, credentials
+
+
+def assert_private(checkout):
+    for path in (checkout / "secrets", *(checkout / "secrets").iterdir()):
+        status = path.stat()
+        assert (status.st_uid, status.st_gid) == (OPERATOR, GROUP)
+        assert status.st_mode & 0o7777 == (0o2750 if path.is_dir() else 0o640)
+
+
+def contents(checkout):
+    return {path: path.read_bytes() for path in (checkout / ".env", *(checkout / "secrets").iterdir())}
+
+
+def test_unattended_setup_then_ctl(host, checkout):
+    done = run(host, "ops/setup", DEEPSEEK_API_KEY="sk-zq", PUBLIC_HOST="https://MCP.example:8443/deepseek")
+    assert done.returncode == 0, done.stderr
+    settings, credentials = loaded(checkout)
+    assert credentials.roster.identify(digest(done.stdout.strip())).name == "me"
+    assert (credentials.api_key, settings.read_timeout, settings.budget) == ("sk-zq", 33, None)
+    assert all(map(settings.allowed_hosts.admit, ("mcp.example:8443", "127.0.0.1:18082")))
+    assert "CNY 864 a day" in done.stderr
+    assert "zq" not in done.stderr + (checkout / ".env").read_text() + (checkout / "docker-calls").read_text()
+
+    before = contents(checkout)
+    again = run(host, "ops/setup", DEEPSEEK_API_KEY="sk-other", MCP_DAILY_BUDGET="5")
+    assert (again.returncode, again.stdout, contents(checkout)) == (0, "", before)
+
+    added = run(host, "ops/ctl", "token", "add", "张三").stdout.strip()
+    assert loaded(checkout)[1].roster.identify(digest(added)).name == "张三"
+    assert_private(checkout)
+    run(host, "ops/ctl", "doctor", "--url", "not a url", MCP_TOKEN="zq")
+    *_, edit, outside = map(json.loads, (checkout / "docker-calls").read_text().splitlines())
+    assert edit[-7:] == ["-T", "--user", f"{OPERATOR}:65532", "ctl", "token", "add", "张三"]
+    assert outside[-6:] == ["--env", "MCP_TOKEN", "outside", "doctor", "--url", "not a url"]
+    assert run(host, "ops/ctl", "serve").returncode == 2
+
+
+def test_setup_adopts_what_exists(host, checkout):
+    (checkout / "secrets").mkdir()
+    (checkout / "secrets/deepseek_api_key").write_text("sk-mine\r\n")
+    (checkout / "secrets/mcp_tokens.json").write_text(json.dumps(profiles("alice")))
+    (checkout / ".env").write_text('REDIS_IMAGE="mirror.example/redis:7"\r\nMCP_DAILY_BUDGET=7')
+    done = run(host, "ops/setup")
+    settings, credentials = loaded(checkout)
+    assert (done.stdout, settings.budget, credentials.api_key) == ("", 7_000_000, "sk-mine")
+    assert list(credentials.roster.profiles) == ["alice"]
+    assert '"mirror.example/redis:7"' in (checkout / "docker-calls").read_text()
+    assert_private(checkout)
+
+
+@pytest.mark.parametrize(
+    "answers",
+    [{}, {"DEEPSEEK_API_KEY": "sk-a", "MCP_DAILY_BUDGET": "2,5"}, {"DEEPSEEK_API_KEY": "k", "PUBLIC_HOST": "$(x)"}],
+)
+def test_a_missing_or_bad_answer_writes_nothing(host, checkout, answers):
+    done = run(host, "ops/setup", **answers)
+    assert (done.returncode, len(done.stderr.splitlines())) == (2, 1)
+    assert not (checkout / "secrets").exists()
+
+
+def test_setup_at_a_terminal_hides_the_key_and_asks_again_after_a_slip(host, checkout):
+    keyboard, terminal = pty.openpty()
+    screen = b""
+    with subprocess.Popen(["ops/setup"], **host, stdin=terminal, stdout=terminal, stderr=terminal) as process:
+        steps = [("key", "sk-zq"), ("host", " mcp.example "), ("budget", "¥20"), ("budget", "20"), ("profile", "ann")]
+        for prompt, typed in steps:
+            shown = b""
+            while not (prompt.encode() in shown and shown.endswith(b"): ")):
+                shown += os.read(keyboard, 1000)
+            screen += shown
+            os.write(keyboard, f"{typed}\n".encode())
+        assert process.wait(30) == 0
+    os.close(keyboard)
+    os.close(terminal)
+    settings, credentials = loaded(checkout)
+    assert (credentials.api_key, settings.budget, list(credentials.roster.profiles)) == ("sk-zq", 20_000_000, ["ann"])
+    assert b"zq" not in screen
+    assert b"mcp.example" in screen

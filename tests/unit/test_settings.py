@@ -1,0 +1,114 @@
+import json
+import re
+
+import httpx
+import pytest
+
+from deepseek_search_mcp.config.credentials import check_all
+from deepseek_search_mcp.config.secret import ConfigError
+from deepseek_search_mcp.config.settings import Settings
+from deepseek_search_mcp.upstream.transport import proxy_for
+from tests.support.programs import ROOT
+from tests.support.service import profiles
+
+GOOD = {"DEEPSEEK_API_KEY": "sk-key", "MCP_TOKENS": json.dumps(profiles("alice"))}
+BAD = {
+    "DEEPSEEK_API_KEY": ["", "sk zq", '"sk-zq"', "KEY=sk-zq", "sk-zq\nsecond", "sk-zq密"],
+    "DEEPSEEK_API_KEY_FILE": ["/zq/missing", "/"],
+    "MCP_TOKENS": [""],
+    "MCP_PATH": ["zq", "/zq?x", "/z q", "/healthz"],
+    "MCP_BIND": ["zq", "18082", ":80", "127.0.0.1:99999", "127.0.0.1:*"],
+    "MCP_ALLOWED_HOSTS": ["*", "*.zq.example", "https://zq.example", "zq.example/x", "a b", "a，b", ",", "zq:port"],
+    "MCP_ALLOWED_ORIGINS": ["*", "http://zq.example", "https://*.zq.example", "https://zq.example/x", "null"],
+    "REDIS_URL": ["zq", "http://:zq@host", "redis://:zq/x@host", "redis://:zq#x@host", "redis://host/zq", "unix://"],
+    "MCP_REDIS_PREFIX": ["{zq}", "z q"],
+    "MCP_WORKERS": ["0", "2", "zq"],
+    "MCP_REQUESTS_PER_MINUTE": ["0", "1.5"],
+    "MCP_MAX_CONCURRENCY": ["0"],
+    "MCP_QUEUE_SECONDS": ["-1", "nan", "inf", "10s"],
+    "MCP_MAX_BODY_BYTES": ["16k"],
+    "MCP_MAX_OUTPUT_CHARS": ["499"],
+    "DEEPSEEK_BASE_URL": [
+        *("http://api.deepseek.com", "https://api.deepseek.com/v1", "https://api.deepseek.com.zq.example"),
+        *("https://api.deepseek.com@zq.example", "http://127.0.0.1.zq.example", "http://zq@127.0.0.1", "zq"),
+    ],
+    "DEEPSEEK_CONNECT_TIMEOUT": ["0"],
+    "DEEPSEEK_READ_TIMEOUT": ["zq"],
+    "DEEPSEEK_TOTAL_TIMEOUT": ["nan"],
+    "DEEPSEEK_MAX_RESPONSE_BYTES": ["0"],
+    "DEEPSEEK_UNESCAPE": ["zq"],
+    "DEEPSEEK_SEARCH_QPS": ["-1"],
+    "DEEPSEEK_FETCH_QPS": ["2.5"],
+    "DEEPSEEK_PRICE_PER_1000": ["-5", "0.0001", "¥5"],
+    "DEEPSEEK_CURRENCY": ["yuan"],
+    "MCP_DAILY_BUDGET": ["-1", "2,5", "NaN", "Infinity", "0.0000001", "5 CNY"],
+    "MCP_TIMEZONE": ["Beijing", "../zq", "Asia", "/etc/passwd", "z" * 300],
+    "MCP_CACHE_SECONDS": ["-1"],
+    "MCP_CACHE_SCOPE": ["zq"],
+    "MCP_CACHE_REDIS_URL": ["zq"],
+    "MCP_METRICS_TOKEN": ["z q"],
+    "MCP_LOG": ["debug"],
+}
+NAMES = {str(field.validation_alias) for field in Settings.model_fields.values()}
+
+
+@pytest.mark.parametrize(("name", "value"), [(name, value) for name, values in BAD.items() for value in values])
+def test_a_bad_setting_is_one_line_with_its_name_and_not_its_value(name, value):
+    *_, (fault,) = check_all(GOOD | {name: value})
+    assert fault.startswith(f"{name}: ")
+    assert "zq" not in fault
+    assert "\n" not in fault
+
+
+def test_every_setting_has_a_bad_case():
+    assert BAD.keys() >= NAMES
+
+
+def test_empty_is_unset_and_spaces_and_case_do_not_matter():
+    assert Settings.load(dict.fromkeys(NAMES, " ")) == Settings.load({})
+    typed = {"MCP_LOG": "Calls\r", "MCP_DAILY_BUDGET": " 0.1 ", "MCP_ALLOWED_ORIGINS": "HTTPS://App.example/, "}
+    settings = Settings.load(typed)
+    assert (settings.log, settings.budget, settings.allowed_origins) == ("calls", 100000, {"https://app.example"})
+
+
+def test_workers_and_the_cache_depend_on_redis():
+    redis = {"REDIS_URL": "unix:///run/redis.sock"}
+    assert (Settings.load({}).workers, Settings.load(redis).workers) == (1, 2)
+    for cache in ({}, {"MCP_CACHE_REDIS_URL": redis["REDIS_URL"]}):
+        with pytest.raises(ConfigError, match="MCP_CACHE_REDIS_URL: the cache needs a Redis of its own"):
+            Settings.load(redis | cache | {"MCP_CACHE_SECONDS": "60"})
+
+
+def test_a_file_wins_and_no_secret_shows_when_printed(tmp_path):
+    (file := tmp_path / "url").write_text("rediss://:zq-file@host/1\n")
+    settings = Settings.load(GOOD | {"REDIS_URL": "redis://other", "REDIS_URL_FILE": str(file)})
+    assert settings.redis_url.get_secret_value() == "rediss://:zq-file@host/1"
+    assert not re.search("zq-file|sk-key|alice", repr(settings))
+
+
+@pytest.mark.parametrize("host", ["localhost", "LOCALHOST:1", "127.0.0.1:18082", "[::1]", "[::1]:80"])
+def test_loopback_hosts_are_allowed_by_default(host):
+    assert Settings.load({}).allowed_hosts.admit(host)
+
+
+def test_proxy_variables(monkeypatch):
+    deepseek = httpx.URL("https://api.deepseek.com")
+    for name in ("https_proxy", "no_proxy", "all_proxy"):
+        monkeypatch.delenv(name, raising=False)
+        monkeypatch.delenv(name.upper(), raising=False)
+    monkeypatch.setenv("ALL_PROXY", "socks5://127.0.0.1:1")
+    assert proxy_for(deepseek).url.scheme == "socks5"
+    assert proxy_for(httpx.URL("https://127.0.0.1:2")) is None
+    monkeypatch.setenv("HTTPS_PROXY", "gopher://user:zq@127.0.0.1")
+    with pytest.raises(ConfigError, match=r"^HTTPS_PROXY: use an http://, https:// or socks5:// URL\.$"):
+        proxy_for(deepseek)
+    monkeypatch.setenv("NO_PROXY", ".deepseek.com")
+    assert proxy_for(deepseek) is None
+
+
+def test_the_settings_page_lists_every_setting_with_its_default():
+    rows = dict(re.findall(r"^\| `([A-Z_0-9]+)`[^|]*\| ([^|]+) \|", (ROOT / "docs/settings.md").read_text(), re.M))
+    assert rows.keys() == NAMES
+    for field in Settings.model_fields.values():
+        shown = rows[field.validation_alias]
+        assert "`" not in shown if field.default is None else shown.lower() == f"`{field.default}`".lower()
