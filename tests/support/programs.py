@@ -8,6 +8,7 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 CONDA = ROOT / ".tools/conda"
+CLIENTS = ROOT / ".tools/clients"
 # Servers run as an ordinary user even when the tests run as root.
 AS_ORDINARY_USER = {"user": 65532, "group": 65532, "extra_groups": []} if os.getuid() == 0 else {}
 
