@@ -43,7 +43,7 @@ class Rig(contextlib.AsyncExitStack):
         """Its URL and its process."""
         port = free_port()
         command = [
-            sys.executable,
+            *(sys.executable, "-W", "ignore"),
             Path(__file__).with_name("fastmcp_baseline.py"),
             kind,
             str(port),

@@ -1,21 +1,9 @@
-import shutil
-import subprocess
-import tempfile
-from pathlib import Path
-
 import pytest
 
-from tests.support.programs import ROOT
+from tests.support.checkout import copy_of_checkout
 
 
 @pytest.fixture
 def checkout():
-    """A copy of the files that git tracks or would add, in a folder that other users can enter."""
-    with tempfile.TemporaryDirectory(prefix="dsm-checkout-") as folder:
-        listed = subprocess.check_output(["git", "ls-files", "-zco", "--exclude-standard"], cwd=ROOT, text=True)
-        for name in listed.split("\0"):
-            if (ROOT / name).is_file():
-                (Path(folder) / name).parent.mkdir(parents=True, exist_ok=True)
-                shutil.copy(ROOT / name, Path(folder) / name)
-        Path(folder).chmod(0o755)
-        yield Path(folder)
+    with copy_of_checkout() as folder:
+        yield folder

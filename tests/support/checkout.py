@@ -1,0 +1,22 @@
+"""The project as a fresh clone has it."""
+
+import contextlib
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+from .programs import ROOT
+
+
+@contextlib.contextmanager
+def copy_of_checkout():
+    """The files that git tracks or would add, in a folder that other users can enter."""
+    with tempfile.TemporaryDirectory(prefix="dsm-checkout-") as folder:
+        listed = subprocess.check_output(["git", "ls-files", "-zco", "--exclude-standard"], cwd=ROOT, text=True)
+        for name in listed.split("\0"):
+            if (ROOT / name).is_file():
+                (Path(folder) / name).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copy(ROOT / name, Path(folder) / name)
+        Path(folder).chmod(0o755)
+        yield Path(folder)
