@@ -7,7 +7,7 @@ from typing import Any
 from redis.asyncio import Redis
 from redis.asyncio.retry import Retry
 from redis.backoff import NoBackoff
-from redis.exceptions import NoScriptError, RedisError
+from redis.exceptions import NoScriptError, RedisError, ResponseError
 
 _Batch = list[tuple[tuple[Any, ...], "asyncio.Future[Any]"]]
 
@@ -32,6 +32,8 @@ class RedisLink:
 
     def __init__(self, client: Redis, timeout: float, on_failure: Callable[[str], None] = lambda kind: None) -> None:
         self.client = client
+        # Held for good: a pipeline for each batch would cost 5% of a call.
+        self._connection = client.connection_pool.make_connection()  # type: ignore[no-untyped-call]
         self._timeout = timeout
         self._on_failure = on_failure
         self._gathered: _Batch = []
@@ -48,6 +50,7 @@ class RedisLink:
     async def close(self) -> None:
         if self._sender:
             await self._sender
+        await self._connection.disconnect(nowait=True)
         await self.client.aclose()
 
     async def _send_all(self) -> None:
@@ -55,7 +58,8 @@ class RedisLink:
             batch, self._gathered = self._gathered, []
             try:
                 results = await self._round_trip(batch)
-            except Exception as error:  # a bad option in the URL, say, is no RedisError
+            except Exception as error:  # a missing certificate file, say, is no RedisError
+                await self._connection.disconnect(nowait=True)  # or a late reply would answer the next batch
                 batch += self._gathered
                 self._gathered = []
                 results = [error] * len(batch)
@@ -63,18 +67,23 @@ class RedisLink:
                 self._deliver(reply, result)
 
     async def _round_trip(self, batch: _Batch) -> list[Any]:
-        pipeline = self.client.pipeline(transaction=False)
-        for command, _ in batch:
-            pipeline.execute_command(*command)
-        loop = asyncio.get_running_loop()
+        loop, connection = asyncio.get_running_loop(), self._connection
         async with asyncio.timeout(None) as deadline:
             # The last third starts only once the loop runs again, so a busy worker is not taken for a dead Redis.
             third = self._timeout / 3
             timer = loop.call_later(2 * third, lambda: deadline.reschedule(loop.time() + third))
             try:
-                return await pipeline.execute(raise_on_error=False)
+                await self.client.connection_pool.ensure_connection(connection)
+                await connection.send_packed_command(connection.pack_commands(command for command, _ in batch))
+                return [await self._read_reply(command[0]) for command, _ in batch]
             finally:
                 timer.cancel()
+
+    async def _read_reply(self, command: str) -> Any:
+        try:
+            return await self.client.parse_response(self._connection, command)
+        except ResponseError as error:
+            return error
 
     def _deliver(self, reply: "asyncio.Future[Any]", result: Any) -> None:
         if isinstance(result, Exception) and not isinstance(result, NoScriptError):

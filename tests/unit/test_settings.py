@@ -20,7 +20,17 @@ BAD = {
     "MCP_BIND": ["zq", "18082", ":80", "127.0.0.1:99999", "127.0.0.1:*"],
     "MCP_ALLOWED_HOSTS": ["*", "*.zq.example", "https://zq.example", "zq.example/x", "a b", "a，b", ",", "zq:port"],
     "MCP_ALLOWED_ORIGINS": ["*", "http://zq.example", "https://*.zq.example", "https://zq.example/x", "null"],
-    "REDIS_URL": ["zq", "http://:zq@host", "redis://:zq/x@host", "redis://:zq#x@host", "redis://host/zq", "unix://"],
+    "REDIS_URL": [
+        "zq",
+        "http://:zq@host",
+        "redis://:zq/x@host",
+        "redis://:zq#x@host",
+        "redis://host/zq",
+        "unix://",
+        "redis://zq?retry_on_timeout=1",
+        "redis://zq?ssl_ca_certs=x",
+        "unix:///zq?db=x",
+    ],
     "MCP_REDIS_PREFIX": ["{zq}", "z q"],
     "MCP_WORKERS": ["0", "2", "zq"],
     "MCP_REQUESTS_PER_MINUTE": ["0", "1.5"],
@@ -112,3 +122,10 @@ def test_the_settings_page_lists_every_setting_with_its_default():
     for field in Settings.model_fields.values():
         shown = rows[field.validation_alias]
         assert "`" not in shown if field.default is None else shown.lower() == f"`{field.default}`".lower()
+
+
+@pytest.mark.parametrize(
+    "url", ["unix:///run/r.sock?db=2&password=p", "rediss://h?ssl_ca_certs=/ca&ssl_cert_reqs=none"]
+)
+def test_a_redis_url_may_carry_its_database_password_and_certificates(url):
+    assert Settings.load(GOOD | {"REDIS_URL": url}).redis_url.get_secret_value() == url

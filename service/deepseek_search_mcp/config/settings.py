@@ -196,5 +196,6 @@ def _redis_url(secret: Secret) -> str:
         return addresses.check_redis_url(secret.read())
     except ValueError:
         raise secret.fault(
-            "use redis://[:password@]host[:port][/db], rediss:// or unix://, with the password percent-encoded"
+            "use redis://[:password@]host[:port][/db], rediss:// or unix://, with the password percent-encoded "
+            "and no option but db, username, password and those for TLS certificates"
         ) from None
