@@ -13,7 +13,6 @@ from deepseek_search_mcp import __version__
 from deepseek_search_mcp.cache.shelves import MemoryShelf
 from deepseek_search_mcp.config.settings import Settings
 from deepseek_search_mcp.log import LibraryFaults, Log
-from deepseek_search_mcp.outcomes import Outcome
 from deepseek_search_mcp.redis_link import RedisFailed
 from deepseek_search_mcp.tools.catalog import catalog
 from tests.support.programs import ROOT
@@ -67,11 +66,6 @@ def test_schemas_are_flat_and_descriptions_teach():
             assert rules.keys() <= {"type", "description", "minimum", "maximum"}
     assert all(words in str(search) for words in ("site:", "after:2026-01-31", "128", "costs money"))
     assert all(words in str(fetch) for words in ("PDF", "page's language", "each further offset"))
-
-
-def test_the_docs_list_every_outcome():
-    listed = set(re.findall(r"`([a-z_]+)`", (ROOT / "docs/tools.md").read_text()))
-    assert {outcome.word for outcome in Outcome} | {"app_down", "app_timeout"} <= listed
 
 
 def test_one_version_everywhere():

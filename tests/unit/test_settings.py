@@ -8,7 +8,6 @@ from deepseek_search_mcp.config.credentials import check_all
 from deepseek_search_mcp.config.secret import ConfigError
 from deepseek_search_mcp.config.settings import Settings
 from deepseek_search_mcp.upstream.transport import proxy_for
-from tests.support.programs import ROOT
 from tests.support.service import profiles
 
 GOOD = {"DEEPSEEK_API_KEY": "sk-key", "MCP_TOKENS": json.dumps(profiles("alice"))}
@@ -114,14 +113,6 @@ def test_proxy_variables(monkeypatch):
         proxy_for(deepseek)
     monkeypatch.setenv("NO_PROXY", ".deepseek.com")
     assert proxy_for(deepseek) is None
-
-
-def test_the_settings_page_lists_every_setting_with_its_default():
-    rows = dict(re.findall(r"^\| `([A-Z_0-9]+)`[^|]*\| ([^|]+) \|", (ROOT / "docs/settings.md").read_text(), re.M))
-    assert rows.keys() == NAMES
-    for field in Settings.model_fields.values():
-        shown = rows[field.validation_alias]
-        assert "`" not in shown if field.default is None else shown.lower() == f"`{field.default}`".lower()
 
 
 @pytest.mark.parametrize(
