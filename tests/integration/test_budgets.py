@@ -4,19 +4,12 @@ import asyncio
 import csv
 import io
 import json
-import secrets
-from contextlib import AsyncExitStack
 from datetime import datetime
 
 import pytest
 
-from deepseek_search_mcp.config.profiles import Profile
-from deepseek_search_mcp.config.settings import Settings
-from deepseek_search_mcp.limits.admission import Admission
-from deepseek_search_mcp.limits.ledger import Ledger
-from deepseek_search_mcp.limits.pulse import Pulse
-from deepseek_search_mcp.limits.store import Store
 from deepseek_search_mcp.outcomes import Outcome, Stop
+from tests.support.admissions import lease, three_workers
 from tests.support.client import Client, outcomes
 from tests.support.service import command, profiles, token
 from tests.support.spending import spend_all
@@ -48,19 +41,13 @@ async def test_a_budget_of_zero_allows_nothing(serve, fake):
 
 
 async def test_calls_that_straddle_midnight_are_settled_on_the_day_that_admitted_them(redis_url):
-    """Three workers' limits on real Redis, in this process so that their day can be moved."""
-    environ = {"REDIS_URL": redis_url, "MCP_REDIS_PREFIX": f"test-{secrets.token_hex(4)}", "MCP_DAILY_BUDGET": "0.25"}
-    settings = Settings.load(environ | {"MCP_MAX_CONCURRENCY": "40", "DEEPSEEK_SEARCH_QPS": "0"})
+    settings = {"MCP_DAILY_BUDGET": "0.25", "MCP_MAX_CONCURRENCY": "40", "DEEPSEEK_SEARCH_QPS": "0"}
     now = datetime.fromisoformat("2027-03-01T23:59:59+08:00").timestamp()
     past_midnight, admitted = asyncio.Event(), asyncio.Semaphore(0)
 
-    class Caller:
-        profile = Profile("alice")
-        gone = watch = staticmethod(lambda: None)
-
     async def call(admission, fails):
         try:
-            async with admission.lease(Caller, "search", asyncio.get_running_loop().time() + 60) as on_sent:
+            async with lease(admission) as on_sent:
                 on_sent()
                 admitted.release()
                 await past_midnight.wait()
@@ -69,13 +56,7 @@ async def test_calls_that_straddle_midnight_are_settled_on_the_day_that_admitted
         except Stop as stop:
             return stop
 
-    async with AsyncExitStack() as stack:
-        workers = []
-        for _ in range(3):
-            store = Store.open(settings)
-            stack.push_async_callback(store.link.close)
-            await stack.enter_async_context((pulse := Pulse(store, settings)).beating())
-            workers.append(Admission(pulse, ledger := Ledger(store, settings, lambda: now), settings))
+    async with three_workers(redis_url, lambda: now, **settings) as (workers, store, ledger):
         before = [asyncio.create_task(call(workers[n % 3], fails=n < 15)) for n in range(40)]
         for _ in before:
             await admitted.acquire()

@@ -2,11 +2,13 @@
 
 import asyncio
 import bisect
+import time
 from collections import Counter
 
 import pytest
 
 from tests.support.accounts import finish
+from tests.support.admissions import lease, three_workers
 from tests.support.client import Client, outcomes, start
 from tests.support.service import profiles
 from tests.support.waiting import until
@@ -24,6 +26,10 @@ def cluster(serve, redis_url):
 
 def queries(fake):
     return [request["body"].get("query", "fetch").split()[0] for request in fake.ask("seen")["seen"]]
+
+
+def most_in_a_second(times):
+    return max(bisect.bisect(times, moment + 1) - index for index, moment in enumerate(times))
 
 
 async def release_one_at_a_time(fake, count):
@@ -136,4 +142,18 @@ async def test_a_burst_of_fetches_is_paced_and_searches_pass(cluster, fake):
     assert service.waiting() > 0
     assert outcomes(await asyncio.gather(*calls)) == {"ok": 200}
     times = [request["time"] for request in fake.ask("seen")["seen"] if request["tool"] == "fetch"]
-    assert max(bisect.bisect(times, time + 1) - index for index, time in enumerate(times)) <= 25
+    assert most_in_a_second(times) <= 25
+
+
+async def test_calls_that_are_slow_to_connect_keep_their_place_in_the_pace(redis_url):
+    times = []
+
+    async def call(admission, connecting):
+        async with lease(admission) as on_sent:
+            await asyncio.sleep(connecting)
+            on_sent()
+            times.append(time.monotonic())
+
+    async with three_workers(redis_url, DEEPSEEK_SEARCH_QPS="5", MCP_MAX_CONCURRENCY="99") as (workers, _, _):
+        await asyncio.gather(*(call(workers[n % 3], 1.5 if n < 5 else 0) for n in range(12)))
+    assert most_in_a_second(times) <= 5

@@ -13,8 +13,6 @@ from .ledger import Ledger
 from .pulse import Pulse
 from .ticket import Caller, Ticket
 
-LATE = 0.04  # pacing's window has 0.1 s to spare; a request that leaves this late says so
-
 
 class Admission:
     def __init__(self, pulse: Pulse, ledger: Ledger, settings: Settings) -> None:
@@ -90,12 +88,8 @@ class Admission:
 
     def _mark_sent(self, ticket: Ticket) -> None:
         ticket.sent = True
-        if asyncio.get_running_loop().time() - ticket.confirmed_at > LATE:
-            self._pulse.spawn(self._report_late(ticket))
-
-    async def _report_late(self, ticket: Ticket) -> None:
-        with suppress(RedisFailed):
-            await self._pulse.run("late", ticket.name)
+        if ticket.is_late(asyncio.get_running_loop().time()):
+            self._pulse.spawn(self._pulse.report_late(ticket))
 
     async def _settle(self, ticket: Ticket, outcome: Outcome) -> None:
         billing = outcome.billing if ticket.sent or outcome is Outcome.OK else Billing.FREE

@@ -33,6 +33,10 @@ class Pulse:
         """One of the scripts that share lua/slots.lua."""
         return await self._store.run(script, *self._shape, *arguments)
 
+    async def report_late(self, ticket: Ticket) -> None:
+        with suppress(RedisFailed):
+            await self.run("late", ticket.name)
+
     def wake_all(self) -> None:
         """Redis had forgotten this worker, and perhaps its waiters: each asks again, in order."""
         for ticket in self.waiting.values():
@@ -76,6 +80,9 @@ class Pulse:
             if reason := ticket.caller.gone():
                 ticket.refuse(reason)
         now = asyncio.get_running_loop().time()
+        # Pacing forgets a call after 1.1 s, and one that is still connecting has yet to be seen by DeepSeek.
+        if late := [ticket for ticket in self.running if not ticket.sent and ticket.is_late(now)]:
+            await asyncio.gather(*map(self.report_late, late))
         due = [ticket for ticket in self.running if now - ticket.confirmed_at >= RENEW_AFTER]
         if not (due or self.waiting):
             return TICK

@@ -7,9 +7,12 @@ from typing import Protocol
 from ..config.profiles import Profile
 from ..outcomes import Outcome
 
+LATE = 0.04  # pacing's window has 0.1 s to spare; a request that leaves later than this says so
+
 
 class Caller(Protocol):
     profile: Profile
+    started: float  # on the loop's clock
 
     def gone(self) -> Outcome | None:
         """Why the call should not be sent after all, if there is a reason."""
@@ -26,6 +29,9 @@ class Ticket:
     refusal: Outcome | None = None
     confirmed_at: float = 0  # when its lease was last asked for, on the loop's clock
     sent: bool = False
+
+    def is_late(self, now: float) -> bool:
+        return now - self.confirmed_at > LATE
 
     def refuse(self, outcome: Outcome) -> None:
         self.refusal = outcome
