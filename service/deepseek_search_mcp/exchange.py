@@ -33,11 +33,15 @@ class Exchange:
         self._hang_up = self._hang_up or asyncio.ensure_future(self.receive())
 
     def gone(self) -> Outcome | None:
+        """Also brings `profile` up to date, so that a lowered budget binds the calls that already wait."""
         if self._hang_up and self._hang_up.done():
             return Outcome.HUNG_UP
-        roster = self.credentials.roster
-        if self.token_digest and not (roster and roster.identify(self.token_digest)):
-            return Outcome.REVOKED
+        if self.token_digest:
+            roster = self.credentials.roster
+            profile = roster.identify(self.token_digest) if roster else None
+            if not profile or profile.name != self.profile.name:
+                return Outcome.REVOKED
+            self.profile = profile
         return None
 
     def close(self) -> None:
