@@ -7,7 +7,7 @@ from typing import Any
 from redis.asyncio import Redis
 from redis.asyncio.retry import Retry
 from redis.backoff import NoBackoff
-from redis.exceptions import NoScriptError, RedisError, ResponseError
+from redis.exceptions import NoScriptError, ReadOnlyError, RedisError, ResponseError
 
 _Batch = list[tuple[tuple[Any, ...], "asyncio.Future[Any]"]]
 
@@ -63,6 +63,8 @@ class RedisLink:
                 batch += self._gathered
                 self._gathered = []
                 results = [error] * len(batch)
+            if any(isinstance(result, ReadOnlyError) for result in results):
+                await self._connection.disconnect(nowait=True)  # after a failover, the address leads elsewhere
             for (_, reply), result in zip(batch, results, strict=True):
                 self._deliver(reply, result)
 

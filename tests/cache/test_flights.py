@@ -12,18 +12,21 @@ from tests.support.waiting import until
 pytestmark = pytest.mark.anyio
 
 
-async def follow(service, cache_redis, count, query, profile="alice"):
-    """Starts calls, and returns once each has been following for a while."""
-
+async def polled(cache_redis, times):
     def polls():
         return cache_redis.client.info("commandstats")["cmdstat_mget"]["calls"]
 
+    enough = polls() + times
+    await until(lambda: polls() > enough)
+
+
+async def follow(service, cache_redis, count, query, profile="alice"):
+    """Starts calls, and returns once each has been following for a while."""
     window = f"{service.base}window:{profile}"
     before = service.redis.zcard(window)
     calls = start(*(Client(service.url, profile).search(query) for _ in range(count)))
     await until(lambda: service.redis.zcard(window) == before + count)
-    enough = polls() + 10 * count
-    await until(lambda: polls() > enough)
+    await polled(cache_redis, 10 * count)
     return calls
 
 
@@ -111,10 +114,24 @@ async def test_a_shared_flight_does_not_pass_on_its_leaders_budget_refusal(cache
     assert outcomes(answers[10:]) == {"ok": 1, "cached": 9}
 
 
+async def test_followers_outwait_a_short_stall_of_the_cache(cached, cache_redis, fake):
+    service = cached(MCP_WORKERS=1)
+    leader = start(Client(service.url).search("mock-hold"))
+    await until(lambda: fake.ask()["held"])
+    followers = await follow(service, cache_redis, 10, "mock-hold")
+    cache_redis.freeze()
+    await until(lambda: service.events("redis_error"))
+    cache_redis.thaw()
+    await polled(cache_redis, 100)
+    assert outcomes(await finish(fake, leader + followers)) == {"ok": 1, "cached": 10}
+    assert fake.ask()["requests"] == 1
+
+
 async def test_followers_go_on_alone_when_the_cache_goes(cached, cache_redis, fake):
     service = cached()
     leader = start(Client(service.url).search("mock-hold"))
     await until(lambda: fake.ask()["held"])
     followers = await follow(service, cache_redis, 3, "mock-hold")
     cache_redis.stop()
+    await until(lambda: fake.ask()["held"] == 4)
     assert outcomes(await finish(fake, leader + followers)) == {"ok": 4}

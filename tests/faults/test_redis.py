@@ -2,12 +2,14 @@
 
 import asyncio
 import signal
+from urllib.parse import urlsplit
 
 import pytest
 
 from tests.support.accounts import assert_settled, finish, held_searches
 from tests.support.client import Client, message, outcomes
 from tests.support.lossy_proxy import LossyProxy
+from tests.support.redis_server import RedisServer
 from tests.support.spending import crowd, spend_all
 from tests.support.waiting import until
 
@@ -133,3 +135,14 @@ async def test_an_uncontended_call_takes_three_round_trips(cluster, own_redis):
     stats = own_redis.client.info("commandstats")
     assert stats["cmdstat_evalsha"]["calls"] == 30
     assert "cmdstat_eval" not in stats
+
+
+async def test_after_a_failover_a_worker_finds_the_new_primary(cluster, own_redis):
+    with RedisServer() as successor:
+        successor.client.config_set("requirepass", urlsplit(own_redis.url).password)
+        async with LossyProxy(own_redis) as proxy:
+            service = await asyncio.to_thread(cluster, REDIS_URL=proxy.url, MCP_WORKERS=1)
+            assert (await Client(service.url).search()).outcome == "ok"
+            own_redis.client.replicaof("127.0.0.1", successor.port)
+            proxy.redis_port = successor.port
+            assert [(await Client(service.url).search()).outcome for _ in range(2)] == ["redis_down", "ok"]

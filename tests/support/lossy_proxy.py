@@ -8,7 +8,7 @@ from .waiting import free_port
 
 class LossyProxy:
     def __init__(self, redis):
-        self.port, self._redis_port = free_port(), redis.port
+        self.port, self.redis_port = free_port(), redis.port
         self.url = redis.url.replace(f":{redis.port}/", f":{self.port}/")
         self.lose_reply_to = None  # bytes in the command
         self.lose_wake_ups = False
@@ -26,7 +26,7 @@ class LossyProxy:
 
     async def _carry(self, from_app, to_app):
         self._connections.add(asyncio.current_task())
-        from_redis, to_redis = await asyncio.open_connection("127.0.0.1", self._redis_port)
+        from_redis, to_redis = await asyncio.open_connection("127.0.0.1", self.redis_port)
         doomed = False
 
         async def forward():

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from ..config.credentials import Credentials
 from ..config.settings import Settings
-from ..exchange import Exchange
+from ..limits.ticket import Caller
 from ..outcomes import Stop
 from ..redis_link import RedisFailed
 from ..results import Page
@@ -27,12 +27,12 @@ class Cache:
         self._credentials = credentials
         self._settings = settings
 
-    async def obtain(self, exchange: Exchange, tool: str, subject: str, ask: Ask[T]) -> Found[T]:
+    async def obtain(self, caller: Caller, tool: str, subject: str, ask: Ask[T]) -> Found[T]:
         """`ask` runs once at most. It awaits its argument just before its request leaves."""
-        key = self._key(exchange.profile.name, tool, subject)
+        key = self._key(caller.profile.name, tool, subject)
         flight = Flight(self._shelf, key, self._settings.deadline_seconds)
         try:
-            turn = await self._find_or_lead(exchange, tool, key, flight)
+            turn = await self._find_or_lead(caller, tool, key, flight)
         except RedisFailed:
             turn = None
         if isinstance(turn, Found):
@@ -54,11 +54,9 @@ class Cache:
                 return Found(found.value, found.stored_at)
         return None
 
-    async def _find_or_lead(
-        self, exchange: Exchange, tool: str, key: str, flight: Flight
-    ) -> Found[Any] | Flight | None:
+    async def _find_or_lead(self, caller: Caller, tool: str, key: str, flight: Flight) -> Found[Any] | Flight | None:
         """None: the cache has lost a flight or its result, so the call goes on alone."""
-        deadline = exchange.started + self._settings.deadline_seconds
+        deadline = caller.started + self._settings.deadline_seconds
         ending, lost_races = None, 0
         while lost_races < 10:  # more would mean that something unreadable holds the leader's key
             entry, leader = await self._shelf.get(key, f"{key}:leader")
@@ -67,7 +65,7 @@ class Cache:
             if ending == STORED:
                 return None
             if leader is not None:
-                if not (ending := await flight.follow(leader, exchange, deadline)):
+                if not (ending := await flight.follow(leader, caller, deadline)):
                     return None
                 lost_races = 0
             elif await flight.try_to_lead():

@@ -17,6 +17,7 @@ UNSENT, SENT, STORED = b"unsent", b"sent", b"stored"  # or the word of the outco
 _LEADER_SECONDS = 4
 _ENDING_SECONDS = 5
 _POLL_SECONDS = 0.04
+_PATIENCE = 2.5  # for a cache that fails, so that a short stall does not make every follower pay
 
 
 class Flight:
@@ -62,14 +63,23 @@ class Flight:
         """UNSENT or STORED once that flight is over, or None if the cache lost it. A failure is raised as ours."""
         caller.watch()
         state_key = f"{self._key}:{name.decode(errors='replace')}"
-        while asyncio.get_running_loop().time() + _POLL_SECONDS < deadline:
+        clock = asyncio.get_running_loop().time
+        answered_at, has_failed = clock(), False
+        while clock() + _POLL_SECONDS < deadline:
             await asyncio.sleep(_POLL_SECONDS)
             if reason := caller.gone():
                 raise Stop(reason)
-            leader, state = await self._shelf.get(self._leader_key, state_key)
+            try:
+                leader, state = await self._shelf.get(self._leader_key, state_key)
+            except RedisFailed:
+                if clock() - answered_at > _PATIENCE:
+                    raise
+                has_failed = True
+                continue
+            answered_at = clock()
             if state in (UNSENT, SENT) and leader == name:
                 continue
-            if state == SENT:  # its leader died
+            if state == SENT and not has_failed:  # its leader died
                 break
             if outcome := Outcome.__members__.get((state or b"").decode(errors="replace").upper()):
                 raise Stop(outcome)

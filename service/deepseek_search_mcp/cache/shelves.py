@@ -10,7 +10,7 @@ from ..redis_link import RedisFailed, RedisLink
 EMBEDDED_BYTES = 32 * 2**20
 REDIS_TIMEOUT = 0.45
 _ENTRY_OVERHEAD = 1024  # the key, and Python's bookkeeping for it
-_REST = 1.0  # seconds for which a Redis that failed is left alone, so that a call pays for one time-out at most
+_REST = 1.0  # seconds for which a Redis that failed is left alone, so that a call does not meet a time-out at each step
 
 
 class Shelf(Protocol):
