@@ -141,6 +141,14 @@ def test_page_text_is_ranked_against_the_query_and_a_summary_is_cut_from_its_end
     assert content.endswith("> […]")
 
 
+def test_where_page_text_would_be_scraps_the_summary_gets_the_room():
+    found = [hit(number, prose(900) if number else "", prose(9000)) for number in range(50)]
+    text = render_hits(found, "widget", 8000, True)
+    assert text.count("\nPage text: [cut]") == 49
+    assert text.count("\nPage text:\n> # MOCK FIXTURE") == 1
+    assert "[…]" not in text
+
+
 def test_hits_are_read_with_beijing_days_snippets_and_twins_merged():
     def item(url, **fields):
         return {"url": f"https://example.com/{url}", "summary": "", "snippet": url, "authority": -1, **fields}

@@ -14,6 +14,7 @@ _CUT = " [cut]"
 _PAGE_TEXT = "\nPage text:"
 _GAP = "[…]\n"
 _LEAST_TEXT = 60  # a hit is dropped rather than shown with less
+_LEAST_EXCERPT = 200  # in less, passages would be scraps, and so many that ranking them is slow
 _OPERATOR = re.compile(r'(?<!\S)(?:-?(?:site|lang|after|before):\S+|-"[^"]*"|-\S+|OR(?!\S))')
 
 
@@ -84,8 +85,12 @@ def _body(hit: Hit, room: int, terms: Terms | None) -> str:
         return _quote(hit.summary, room)
     content_need = len(_PAGE_TEXT) + _quoted_length(hit.content)
     summary = _quote(hit.summary, max(room // 3, room - content_need))
-    room -= len(summary) + len(_PAGE_TEXT)
-    return summary + _PAGE_TEXT + _quote(_excerpt(clean(hit.content), terms, room), room)
+    left = room - len(summary) - len(_PAGE_TEXT)
+    if left >= min(_LEAST_EXCERPT, content_need - len(_PAGE_TEXT)):
+        return summary + _PAGE_TEXT + _quote(_excerpt(clean(hit.content), terms, left), left)
+    if hit.summary:
+        return _quote(hit.summary, room - len(_PAGE_TEXT + _CUT)) + _PAGE_TEXT + _CUT
+    return _PAGE_TEXT + _quote(hit.content, left)
 
 
 def _excerpt(text: str, terms: Terms, room: int) -> str:

@@ -14,6 +14,8 @@ _MOST_CHARACTERS = 40  # a longer question shares some character with every pass
 # Digits and letters of other scripts, with the vowel signs of Indic ones.
 _WORD = re.compile(rf"(?:[^\W_{_UNSPACED}]+|[\u0900-\u0963\u0966-\u0dff]+)+")
 _ASCII_WORDS = bytes(code if code < 128 and chr(code).isalnum() else 32 for code in range(256))
+_HUMP = re.compile("[A-Z](?<=[a-z].)")
+_CAMEL_PARTS = re.compile("(?<![a-z])[a-z]++(?=[A-Z])|[A-Z][a-z]++(?=[A-Z])|(?<=[a-z])[A-Z][a-z]*")
 _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f]+")
 _STEMMERS = (("\u0370", "english"), ("\u0400", "greek"), ("\u0530", "russian"), ("\u0600", ""), ("\u0700", "arabic"))
 _ARABIC = frozenset(map(chr, range(0x600, 0x700)))
@@ -21,6 +23,8 @@ _PREFIX = 5  # words that begin alike count for something, which serves the lang
 
 
 def _fold(text: str) -> str:
+    if _HUMP.search(text):  # maxRetries also counts as max and retries
+        text = " ".join([text, *_CAMEL_PARTS.findall(text)])
     text = text.casefold()
     return text if text.isascii() else _ACCENTS.sub("", unicodedata.normalize("NFKD", text))
 

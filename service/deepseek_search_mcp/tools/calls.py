@@ -24,7 +24,6 @@ from .url_guard import public_url
 T = TypeVar("T")
 
 _HEAVY_CHARS = 30_000  # work on more text than this leaves the event loop
-_UNREADABLE = frozenset(outcome for outcome in Outcome if outcome.word.startswith("page_"))
 
 
 class Tools:
@@ -66,7 +65,9 @@ class Tools:
 
         async def read(document: dict[str, Any]) -> Page:
             size = len(content) if isinstance(content := document.get("content"), str) else 0
-            return await self._compute(size // 4, partial(wire.read_page, document, self._settings.unescape))
+            work = partial(wire.read_page, document, self._settings.unescape)
+            # Not in the pool: this holds a slot, so it must not wait behind another call's ranking.
+            return work() if size < 4 * _HEAVY_CHARS else await asyncio.to_thread(work)
 
         async def ask(before_sending: BeforeSending) -> Page | Found[Page]:
             try:
@@ -74,7 +75,7 @@ class Tools:
                 if not page.text or page.text.isspace():  # DeepSeek billed it, but there is nothing to show
                     raise Stop(Outcome.PAGE_EMPTY)
             except Stop as stop:
-                cache = self._cache if stop.outcome in _UNREADABLE else None
+                cache = None if stop.outcome.is_error else self._cache  # no error: the page could not be read
                 if cache and (spare := await cache.spare(exchange.profile.name, address)):
                     return spare
                 raise
