@@ -148,6 +148,7 @@ async def test_bad_json_is_400(client, case):
         {"id": 1, "method": "ping"},
         {"jsonrpc": "2.0", "id": 1},
         *({**SEARCH, "id": bad} for bad in (None, 1.5, True, [MARK], "\ud83d")),
+        {**SEARCH, f"{MARK}\ud83d": 1},
         {**SEARCH, "method": 5},
         {**SEARCH, "params": [MARK]},
         {**SEARCH, "result": {}},

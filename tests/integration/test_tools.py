@@ -43,7 +43,7 @@ async def test_the_sdk_client_calls_both_tools_as_two_profiles_that_never_mix(se
 
 BAD_ARGUMENTS = [
     *(("search", {"query": bad}, "`query`") for bad in (None, "", " \n\u3000", MARK * 16 + "x", 5, [MARK], "a\ud83d")),
-    *(("search", {"query": "q", "count": bad}, "`count`") for bad in (0, 51, True, "5", 1.5, 5.0)),
+    *(("search", {"query": "q", "count": bad}, "`count`") for bad in (0, 51, True, "5", 1.5, 51.0)),
     *(("search", {"query": "q", "need_content": bad}, "`need_content`") for bad in (1, "true")),
     *(("search", {"query": "q", "max_chars": bad}, "`max_chars`") for bad in (499, "900", True)),
     *(("search", {"query": "q", name: "1"}, "unknown argument") for name in (MARK, "ori_question", "localization")),
@@ -85,6 +85,12 @@ async def test_arguments_at_their_limits_are_sent_as_they_are(client, fake):
         {"url": "https://example.com/%E9%A1%B5%20a"},
     ]
     assert {request["authorization"] for request in seen} == {f"Bearer {API_KEY}"}
+
+
+async def test_a_whole_number_may_be_written_with_a_point(client, fake):
+    assert (await client.search(count=3.0, max_chars=900.0)).outcome == "ok"
+    assert (await client.fetch(offset=10.0)).outcome == "ok"
+    assert repr(fake.ask("seen")["seen"][0]["body"]["count"]) == "3"
 
 
 async def test_default_and_largest_lengths(client):

@@ -1,12 +1,14 @@
 """Checks a body as JSON-RPC. The SDK's own refusals repeat their input, and some inputs crash it."""
 
 import json
+import re
 from dataclasses import dataclass
 from typing import Any
 
 from ..outcomes import Outcome, Stop
 
 MAX_DEPTH = 32
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,7 +31,7 @@ def parse_envelope(content_type: str, body: bytes) -> Envelope:
         raise Stop(Outcome.BAD_JSON) from None
     if body.count(b"{") + body.count(b"[") > MAX_DEPTH and _deeper_than(message, MAX_DEPTH):
         raise Stop(Outcome.BAD_JSON)
-    if isinstance(message, dict) and message.get("jsonrpc") == "2.0":
+    if isinstance(message, dict) and message.get("jsonrpc") == "2.0" and all(map(_is_text, message)):
         method, params, answers = (message.get("method"), message.get("params"), message.keys() & {"result", "error"})
         usable_id = _is_id(message.get("id"))
         if isinstance(method, str) and isinstance(params, dict | None) and not answers:
@@ -41,7 +43,11 @@ def parse_envelope(content_type: str, body: bytes) -> Envelope:
 
 
 def _is_id(value: object) -> bool:
-    return type(value) is int or (isinstance(value, str) and not any("\ud800" <= c <= "\udfff" for c in value))
+    return type(value) is int or _is_text(value)
+
+
+def _is_text(value: object) -> bool:
+    return isinstance(value, str) and not _SURROGATE.search(value)
 
 
 def _deeper_than(value: object, depth: int) -> bool:

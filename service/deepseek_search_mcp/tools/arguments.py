@@ -17,6 +17,11 @@ def _not_blank(text: str) -> str:
     return text
 
 
+def _whole(value: object) -> object:
+    """5.0 is an integer to JSON Schema, and some models write their numbers so."""
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
 class Arguments(BaseModel):
     model_config = ConfigDict(strict=True, extra="forbid", frozen=True)
 
@@ -26,7 +31,7 @@ class Arguments(BaseModel):
     def parse(cls, given: Mapping[str, Any]) -> Self:
         known = cls.model_fields
         try:
-            return cls.model_validate({k: v for k, v in given.items() if v is not None or k not in known})
+            return cls.model_validate({k: _whole(v) for k, v in given.items() if v is not None or k not in known})
         except ValidationError as error:
             rules = {cls._rule(fault["loc"], fault.get("ctx", {}).get("error")): None for fault in error.errors()}
         raise Stop(Outcome.BAD_ARGUMENT, rules=" ".join(rules))
