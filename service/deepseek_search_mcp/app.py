@@ -23,7 +23,8 @@ from .limits.pulse import Pulse
 from .limits.store import Store
 from .limits.window import Window
 from .log import Log
-from .metrics import Counters, Scrape
+from .metrics.counters import Counters
+from .metrics.scrape import Scrape
 from .redis_link import RedisLink, connect
 from .report import Report
 from .tools.calls import Tools

@@ -4,7 +4,7 @@ import time
 
 from .exchange import Exchange
 from .log import Log
-from .metrics import Counters
+from .metrics.counters import Counters
 from .outcomes import Billing, Outcome
 
 _QUIET_SECONDS = 10  # between two lines about one lasting fault
