@@ -34,6 +34,12 @@ def test_add_makes_a_private_file_and_prints_only_the_token(file):
     assert run(file, "list").stdout.splitlines()[-1].split() == ["alice", digest(new)[:12], "-", "-", "2.50"]
 
 
+def test_a_generated_file_is_listed_in_an_ascii_locale(file):
+    file.write_text(json.dumps({"张三": {"tokens": [token("a")], "requests_per_minute": 60.0}}))
+    done = command("token", "list", env={"MCP_TOKENS_FILE": str(file), "PYTHONIOENCODING": "ascii"})
+    assert done.stdout.splitlines()[-1].split() == ["张三", digest(token("a"))[:12], "60", "-", "-"]
+
+
 def test_an_edit_keeps_a_hand_written_file_with_its_owner_and_mode(file, tmp_path):
     document = profiles("alice", bob={"daily_budget": 0.07, "max_concurrency": 2}) | {"e\u0301": token("e")}
     (real := tmp_path / "real").write_bytes(json.dumps(document, indent=1).replace("\n", "\r\n").encode("utf-8-sig"))

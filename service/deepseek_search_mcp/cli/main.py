@@ -94,6 +94,7 @@ def doctor(
 
 
 def main() -> None:
+    sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     try:
         app(prog_name="deepseek-search-mcp")
     except ConfigError as error:

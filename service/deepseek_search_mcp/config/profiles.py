@@ -59,6 +59,11 @@ class _Entry(BaseModel):
     daily_budget: Amount | None = Field(None, description="an amount from 0, with at most 6 decimals")
 
 
+def _number(text: str) -> float:
+    """60.0, as a script may write it, is 60."""
+    return int(number) if (number := float(text)).is_integer() else number
+
+
 def digest(token: str) -> str:
     return hashlib.sha256(token.encode()).hexdigest()
 
@@ -81,7 +86,7 @@ def read_document(source: Secret) -> dict[str, Any]:
         return dict(pairs)
 
     try:
-        document = json.loads(source.read(), object_pairs_hook=no_repeats)
+        document = json.loads(source.read(), object_pairs_hook=no_repeats, parse_float=_number)
     except json.JSONDecodeError as error:
         raise source.fault(
             f"not JSON at line {error.lineno}, column {error.colno}; use UTF-8 and straight double quotes, "
