@@ -49,7 +49,7 @@ def serve(demo: Demo = False, state: Annotated[Path | None, Option(hidden=True)]
 
 @app.command(epilog=example("selftest"))
 def selftest() -> None:
-    """Check this installation against a fake DeepSeek on loopback."""
+    """Check this installation against a fake DeepSeek."""
     from .selftest import run
 
     raise typer.Exit(0 if run() else 1)
@@ -87,7 +87,7 @@ def doctor(
     live: Annotated[bool, Option("--live", help="Also make one paid search and one paid fetch.")] = False,
     quiet: Annotated[bool, Option("--quiet", help="Print only faults.")] = False,
 ) -> None:
-    """Check the settings, Redis, the key and the balance, for free."""
+    """Check settings, Redis, key and balance, for free."""
     from .doctor.run import run
 
     raise typer.Exit(0 if run(os.environ, url, live, quiet) else 1)

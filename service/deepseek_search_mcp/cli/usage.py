@@ -102,7 +102,6 @@ def _print_table(rows: list[Row], today: Standing, settings: Settings, days: int
     order = sorted(sums, key=lambda key: (key[0] == everyone, key))
     titles = (*(kind.title() for kind in Billing), "Cost", "Saved", "Budget left today")
     print_table(["Profile"], titles, (line(*key) for key in order))
+    print("\nThe budget for (all) is this command's MCP_DAILY_BUDGET, which should be the server's.")
     if any(row.calls[Billing.UNKNOWN] for row in rows):
-        print(
-            "\nUnknown calls are in flight, or ended without word of whether DeepSeek billed them. Cost includes them."
-        )
+        print("Unknown calls are in flight, or ended without word of whether DeepSeek billed them. Cost includes them.")

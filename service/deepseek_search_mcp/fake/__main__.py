@@ -1,5 +1,6 @@
 """Serves on a free loopback port, prints the URL, and ends when its standard input closes."""
 
+import argparse
 import asyncio
 import logging
 import os
@@ -8,6 +9,7 @@ import sys
 import uvloop
 from aiohttp import web
 
+from . import API_KEY
 from .server import Fake
 
 
@@ -21,4 +23,5 @@ async def serve() -> None:
     os._exit(0)
 
 
+argparse.ArgumentParser(description=__doc__, epilog=f"Its key is {API_KEY}").parse_args()
 uvloop.run(serve())

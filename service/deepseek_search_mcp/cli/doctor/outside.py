@@ -32,7 +32,7 @@ async def check_deployment(url: str, token: str) -> Finding:
         return fault(_no_answer(error))
     outcome, status = response.headers.get("x-mcp-outcome", ""), response.status_code
     if outcome == "bad_argument":
-        return ok("The deployment is reachable, accepts the token and is ready for tool calls.")
+        return ok("The deployment is reachable, accepts the token and can check its limits.")
     if outcome in _CURES:
         return fault(_CURES[outcome])
     if 300 <= status < 400:

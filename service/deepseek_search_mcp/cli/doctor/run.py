@@ -9,6 +9,7 @@ from ...config.credentials import check_all
 from ...config.secret import ConfigError, Secret
 from ..client_config import check_url
 from .account import check_account
+from .budgets import check_budgets
 from .finding import Finding, fault
 from .live import check_live
 from .outside import check_deployment
@@ -51,6 +52,8 @@ async def _findings(
     for finding in check_setup(environ, settings, credentials, faults):
         yield finding
     async for finding in check_stores(environ, settings):
+        yield finding
+    for finding in await check_budgets(settings, credentials):
         yield finding
     # With a bad address, the default would be in force: the key must not go where the operator did not mean.
     if credentials.api_key and not any(text.startswith("DEEPSEEK_BASE_URL") for text in faults):
