@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from typing import Any
+from urllib.parse import urlsplit
 
 from redis.asyncio import Redis
 from redis.asyncio.retry import Retry
@@ -17,9 +18,10 @@ class RedisFailed(Exception):
 
 
 def connect(url: str) -> Redis:
+    tcp_options = {} if urlsplit(url).scheme == "unix" else {"socket_keepalive": True}
     # Left alone, redis-py sends a command again when its reply is lost. RedisLink has the only time-out.
     client: Redis = Redis.from_url(
-        url, retry=Retry(NoBackoff(), 0), protocol=2, socket_timeout=None, socket_keepalive=True, driver_info=None
+        url, retry=Retry(NoBackoff(), 0), protocol=2, socket_timeout=None, driver_info=None, **tcp_options
     )
     return client
 

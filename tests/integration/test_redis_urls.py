@@ -1,0 +1,49 @@
+"""Each kind of Redis URL that the settings accept, for the limits and the cache, in the server and the commands."""
+
+import contextlib
+import tempfile
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import pytest
+import trustme
+
+from tests.support.client import Client
+from tests.support.redis_server import RedisServer
+from tests.support.waiting import free_port
+
+pytestmark = pytest.mark.anyio
+
+
+def over_tcp(stack, role, folder):
+    return stack.enter_context(RedisServer(role)).url.replace("//:", "//default:")[:-1] + "3"
+
+
+def over_a_socket(stack, role, folder):
+    server = stack.enter_context(RedisServer(role, "--unixsocket", f"{folder}/{role}", "--unixsocketperm", "777"))
+    return f"unix://{folder}/{role}?db=2&password={urlsplit(server.url).password}"
+
+
+def over_tls(stack, role, folder):
+    authority, port, pem, ca = trustme.CA(), free_port(), folder / f"{role}.pem", folder / f"{role}-ca.pem"
+    authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(pem)
+    authority.cert_pem.write_to_path(ca)
+    options = f"--tls-port {port} --tls-cert-file {pem} --tls-key-file {pem} --tls-auth-clients no"
+    server = stack.enter_context(RedisServer(role, *options.split()))
+    return f"rediss://:{urlsplit(server.url).password}@127.0.0.1:{port}/0?ssl_ca_certs={ca}"
+
+
+@pytest.fixture(params=[over_tcp, over_a_socket, over_tls])
+def urls(request):
+    with contextlib.ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        folder.chmod(0o777)
+        yield [request.param(stack, role, folder) for role in ("limits", "cache")]
+
+
+async def test_calls_usage_and_doctor_work(urls, serve):
+    service = serve(REDIS_URL=urls[0], MCP_CACHE_REDIS_URL=urls[1], MCP_CACHE_SECONDS=60)
+    assert [(await Client(service.url).search()).outcome for _ in range(2)] == ["ok", "cached"]
+    assert [(row["billed"], row["cached"]) for row in service.usage()] == [(1, 1)]
+    done = service.command("doctor", "--quiet")
+    assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
