@@ -58,6 +58,7 @@ class App:
                 self._log.exception(error)
                 raise
             gc.freeze()  # or each full collection walks every imported module
+            gc.set_threshold(10_000)  # a call leaves no cycles, so collecting often would only walk the waiting ones
             yield
 
     async def _wire(self, stack: AsyncExitStack) -> ASGIApp:

@@ -47,3 +47,4 @@ class Exchange:
     def close(self) -> None:
         if self._hang_up:
             self._hang_up.cancel()
+            self._hang_up = None  # its context leads back here, and cycles make a long queue costly to collect
