@@ -2,6 +2,7 @@
 
 import asyncio
 import itertools
+import random
 import re
 import statistics
 import time
@@ -70,12 +71,12 @@ async def added_latency(rig):
         "through nginx": rig.search(nginx.plain_url, **WHOLE),
         "plain FastMCP": rig.search(rig.baseline("plain")[0]),
     }
-    added, everything = defaultdict(list), defaultdict(list)
+    added, everything, chance = defaultdict(list), defaultdict(list), random.Random(1)
     for _ in range(ROUNDS):
         times = defaultdict(list)
-        for _, (name, call) in itertools.product(range(200), calls.items()):
+        for name in chance.sample([*calls] * 200, 600):  # shuffled, so that none always follows the same other
             await asyncio.sleep(0.003)
-            times[name].append(await call() * 1000)
+            times[name].append(await calls[name]() * 1000)
         direct = statistics.median(times.pop("direct"))
         for name, values in times.items():
             added[name].append(statistics.median(values) - direct)
@@ -112,7 +113,7 @@ async def many_profiles(rig):
 async def long_queue(rig):
     service, figures = rig.serve(MCP_QUEUE_SECONDS=50), defaultdict(list)
     processes = [*service.workers, psutil.Process(rig.redis.process.pid)]
-    for _, waiting in itertools.product(range(5), (10, 1000)):
+    for _, waiting in itertools.product(range(ROUNDS), (10, 1000)):
         async with pressure(rig.search(service.url, "mock-delay=0.03"), 8 + waiting) as done:
             await asyncio.sleep(1)
             before, calls = cpu(*processes), len(done)
