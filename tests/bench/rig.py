@@ -95,7 +95,7 @@ async def run(call, count, concurrency=8):
 
 
 @contextlib.asynccontextmanager
-async def pressure(call, concurrency):
+async def pressure(call, concurrency, gap=0.001):
     """Keeps that many calls pending. Yields the list of finished calls' seconds, which grows."""
     done, running = [], True
 
@@ -106,7 +106,7 @@ async def pressure(call, concurrency):
     async with asyncio.TaskGroup() as callers:
         for _ in range(concurrency):
             callers.create_task(caller())
-            await asyncio.sleep(0.001)
+            await asyncio.sleep(gap)
         yield done
         running = False
 

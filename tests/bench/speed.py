@@ -139,12 +139,15 @@ async def page_sizes(rig):
 
 async def two_workers(rig):
     services, rates = [rig.serve(MCP_WORKERS=count, MCP_MAX_CONCURRENCY=64) for count in (1, 2)], ([], [])
-    for _, index in itertools.product(range(5), (0, 1)):
-        began = time.perf_counter()
-        await run(rig.search(services[index].url), 1500, 48)
-        rates[index].append(1500 / (time.perf_counter() - began))
+    for _, index in itertools.product(range(ROUNDS), (0, 1)):
+        # Callers join one by one: a burst of connections would all go to one worker, and stay there.
+        async with pressure(rig.search(services[index].url), 48, gap=0.02) as done:
+            began, before = time.perf_counter(), len(done)
+            await asyncio.sleep(3)
+            rates[index].append((len(done) - before) / (time.perf_counter() - began))
     yield "Calls a second: one worker", spread(rates[0])
     yield "Calls a second: two workers", spread(rates[1])
+    yield "Two workers: the busier one's share of CPU", max(map(cpu, services[1].workers)) / cpu(*services[1].workers)
 
 
 EXPERIMENTS = [cpu_for_a_call, added_latency, many_slots, many_profiles, long_queue, page_sizes, two_workers]
