@@ -32,8 +32,8 @@ def test_the_tools_page_lists_every_outcome():
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_somewhere(page):
-    for path, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", read(page)):
+def test_links_inside_the_project_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!https://)([^)#]*)#?([^)]*)\)", read(page)):
         target = read(page.parent / path if path else page)
         headings = [re.sub(r"[^\w -]", "", line).lower() for line in re.findall(r"^#+ (.*)", target, re.M)]
         assert not anchor or anchor in [heading.replace(" ", "-") for heading in headings]
