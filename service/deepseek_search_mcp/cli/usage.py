@@ -44,10 +44,10 @@ def run(environ: Mapping[str, str], days: int, form: str) -> None:
 
 
 async def _read(settings: Settings, days: int) -> tuple[list[Row], Standing]:
-    store, roster = Store.open(settings), Credentials(settings).roster
+    store, profiles = Store.open(settings), Credentials(settings).profiles
     try:
         ledger = Ledger(store, settings)
-        return await ledger.read(days), await ledger.standing(roster.profiles.values() if roster else ())
+        return await ledger.read(days), await ledger.standing(profiles)
     finally:
         await store.link.close()
 

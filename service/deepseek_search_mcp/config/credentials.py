@@ -1,10 +1,10 @@
 """The API key and the profiles in force, kept in step with their files."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Generic, TypeVar
 
-from .profiles import Roster, digest, parse_roster, read_document
+from .profiles import Profile, Roster, digest, parse_roster, read_document
 from .secret import ConfigError, Secret
 from .settings import Settings
 
@@ -82,6 +82,10 @@ class Credentials:
     @property
     def roster(self) -> Roster | None:
         return self._tokens.in_force
+
+    @property
+    def profiles(self) -> Iterable[Profile]:
+        return self.roster.profiles.values() if self.roster else ()
 
     @property
     def ready(self) -> bool:

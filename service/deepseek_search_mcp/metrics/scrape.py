@@ -39,8 +39,8 @@ class Scrape:
 
     async def _from_redis(self) -> list[Metric]:
         in_use, waiting = await self._store.run("load")
-        roster, currency = self._credentials.roster, self._settings.currency
-        today = await self._ledger.standing(roster.profiles.values() if roster else ())
+        currency = self._settings.currency
+        today = await self._ledger.standing(self._credentials.profiles)
         budgets = {("profile", name, currency): budget for name, budget in today.profiles.items()}
         if today.service:
             budgets["service", "", currency] = today.service

@@ -11,10 +11,10 @@ from .finding import Finding, note
 async def check_budgets(settings: Settings, credentials: Credentials) -> list[Finding]:
     if not settings.redis_url:
         return []
-    store, roster = Store.open(settings), credentials.roster
+    store = Store.open(settings)
     ledger = Ledger(store, settings)
     try:
-        today = await ledger.standing(roster.profiles.values() if roster else ())
+        today = await ledger.standing(credentials.profiles)
     except RedisFailed:  # stores.py reports it
         return []
     finally:
