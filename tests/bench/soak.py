@@ -6,6 +6,7 @@ import random
 from collections import Counter
 
 from tests.support.client import Client
+from tests.support.metrics import Metrics
 from tests.support.waiting import until
 
 from .rig import run
@@ -36,8 +37,9 @@ async def soak(rig):
 
     def tasks(worker):
         with service.only(worker):
-            text = service.http.get("/metrics", headers={"Authorization": "Bearer m", "Connection": "close"}).text
-        return int(float(text.split("\ndsm_worker_tasks ")[1].split()[0]))
+            count = int(Metrics(service)("worker_tasks"))
+        assert count
+        return count
 
     for stage in range(1, STAGES + 1):
         await run(call, CALLS, 32)

@@ -6,12 +6,11 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.checkout import copy_of_checkout
+from tests.support.checkout import SECRETS, copy_of_checkout, plant_secrets
 from tests.support.programs import ROOT
 from tests.support.redis_server import RedisServer
 
 TOOLS = ROOT / ".tools/image"
-SECRETS = ("secrets/deepseek_api_key", ".env", ".state/first-token", "service/secrets/x", "tests/.env")
 NO_NETWORK = ("unshare", "--net", "sh", "-ec", 'ip link set lo up; exec "$@"', "-")
 # What compose.yaml asks of Docker. Arguments: the root folder, the working folder, the command.
 HARDENED = """
@@ -58,9 +57,7 @@ def run_hardened(image, *command, within=NO_NETWORK, **env):
 @pytest.fixture(scope="module")
 def builder(tmp_path_factory):
     with copy_of_checkout() as context:
-        for name in SECRETS:
-            (context / name).parent.mkdir(exist_ok=True)
-            (context / name).write_text("secret")
+        plant_secrets(context)
         yield Builder(folder := tmp_path_factory.mktemp("buildah"), context)
     shutil.rmtree(folder)
 

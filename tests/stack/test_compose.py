@@ -6,6 +6,7 @@ import subprocess
 
 import pytest
 
+from tests.support.checkout import SECRETS, plant_secrets
 from tests.support.programs import from_conda
 from tests.support.service import clean_environment
 
@@ -79,16 +80,13 @@ def test_lines_in_dot_env(config):
 
 
 def test_secrets_can_enter_neither_git_nor_the_image(checkout):
-    secrets = ["secrets/deepseek_api_key", ".env", ".env.old", ".state/first-token", "service/secrets/x", "tests/.env"]
-    for name in secrets:
-        (checkout / name).parent.mkdir(exist_ok=True)
-        (checkout / name).write_text("secret")
+    plant_secrets(checkout)
     subprocess.run("git init -q && git add -A", shell=True, cwd=checkout, check=True)
-    assert not set(subprocess.check_output(["git", "ls-files"], cwd=checkout, text=True).split()) & set(secrets)
+    assert not set(subprocess.check_output(["git", "ls-files"], cwd=checkout, text=True).split()) & set(SECRETS)
 
     # ops/test-image shows the same with a real builder.
     rules = [line for line in (checkout / ".dockerignore").read_text().splitlines() if not line.startswith("#")]
     assert rules[0] == "*"
     assert rules[-3:] == ["**/secrets", "**/.env", "**/.env.*"]
     let_in = {path for rule in rules if rule[0] == "!" for path in checkout.glob(rule[1:])}
-    assert not let_in & {checkout / name.split("/")[0] for name in secrets[:4]}
+    assert not let_in & {checkout / name.split("/")[0] for name in SECRETS[:4]}

@@ -4,25 +4,14 @@ from pathlib import Path
 
 import pytest
 import yaml
-from prometheus_client.parser import text_string_to_metric_families
 
 from tests.support.accounts import finish, held_searches
 from tests.support.client import Client, message
+from tests.support.metrics import Metrics
 from tests.support.programs import ROOT, program
 from tests.support.redis_server import RedisServer
 from tests.support.service import profiles, token
 from tests.support.waiting import until
-
-
-class Metrics:
-    def __init__(self, service):
-        self.text = service.http.get(
-            "/metrics", headers={"Authorization": "Bearer scraper", "Connection": "close"}
-        ).text
-        self.samples = [sample for family in text_string_to_metric_families(self.text) for sample in family.samples]
-
-    def __call__(self, name, **labels):
-        return sum(s.value for s in self.samples if s.name == f"dsm_{name}" and labels.items() <= s.labels.items())
 
 
 @pytest.mark.anyio

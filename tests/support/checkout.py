@@ -8,6 +8,8 @@ from pathlib import Path
 
 from .programs import ROOT
 
+SECRETS = ("secrets/deepseek_api_key", ".env", ".env.old", ".state/first-token", "service/secrets/x", "tests/.env")
+
 
 @contextlib.contextmanager
 def copy_of_checkout():
@@ -20,3 +22,9 @@ def copy_of_checkout():
                 shutil.copy(ROOT / name, Path(folder) / name)
         Path(folder).chmod(0o755)
         yield Path(folder)
+
+
+def plant_secrets(checkout):
+    for name in SECRETS:
+        (checkout / name).parent.mkdir(exist_ok=True)
+        (checkout / name).write_text("secret")
