@@ -134,7 +134,7 @@ location = /mute { return 444; }
 
 def test_a_deployment_from_outside(serve, fake, own_redis):
     service = serve(profiles("alice", bob={"requests_per_minute": 1}), REDIS_URL=own_redis.url, MCP_WORKERS=1)
-    with Nginx.host(service.port, EXTRA) as nginx:
+    with Nginx.host(service.port, extra=EXTRA) as nginx:
 
         def check(url, *expected, **env):
             env = {"MCP_TOKEN": token("alice"), "SSL_CERT_FILE": nginx.ca_file} | env

@@ -86,7 +86,7 @@ def conformance(run, deployment):
         proxy_set_header Authorization "{HEADER}";
         proxy_intercept_errors off;
     }}"""
-    with Nginx.host(deployment.port, adds_the_token) as nginx:
+    with Nginx.host(deployment.port, extra=adds_the_token) as nginx:
         url = nginx.plain_url.replace("/deepseek", "/mcp")
         yield partial(run, "conformance", "server", "--url", url, "--scenario")
 

@@ -11,7 +11,7 @@ from dnslib.server import DNSLogger, DNSServer
 
 from deepseek_search_mcp import server
 from tests.support.accounts import held_searches
-from tests.support.client import Client, message, sdk_session
+from tests.support.client import Client, message, outcomes, sdk_session, start
 from tests.support.nginx import Nginx
 from tests.support.programs import ROOT
 from tests.support.service import token
@@ -102,6 +102,9 @@ async def test_nginx_errors_are_json_rpc_and_no_log_holds_a_marker(serve, fake, 
         for answer in answers[1:]:
             assert answer.headers["content-type"] == "application/json"
             assert (answer.json["jsonrpc"], type(answer.json["error"]["code"])) == ("2.0", int)
+        for answer in (answers[2], *answers[4:]):  # the replies that nginx made
+            assert answer.headers["access-control-allow-origin"] == "*"
+            assert "X-MCP-Outcome" in answer.headers["access-control-expose-headers"]
         lines = await until(lambda: len(access_log(nginx)) == 6 and access_log(nginx))
         assert [(line["status"], line["outcome"]) for line in lines] == expected
         assert [line["request_id"] for line in lines] == [answer.headers["x-request-id"] for answer in answers]
@@ -135,6 +138,36 @@ async def test_a_hosts_nginx_before_the_stacks_before_the_app(serve, fake, redis
         assert fake.ask()["requests"] == 4  # neither nginx tried again
         assert access_log(stack)[0].keys() == access_log(host)[0].keys()
         assert MARK not in stack.logs
+
+
+async def test_two_replicas_behind_the_drop_in_restart_in_turn_and_no_call_is_sent_twice(serve, fake, redis_url):
+    shared = {"REDIS_URL": redis_url, "MCP_REDIS_PREFIX": f"test-{free_port()}"}
+    replicas = [serve(**shared), serve(**shared)]
+    with Nginx.host(*(replica.port for replica in replicas)) as nginx:
+        client = Client(nginx.plain_url)
+        for index in (0, 1):
+            replicas[index].close()
+            assert [(await client.search()).outcome for _ in range(6)] == ["ok"] * 6
+            replicas[index] = serve(**shared, MCP_BIND=f"127.0.0.1:{replicas[index].port}")
+
+        search = message("tools/call", name="search", arguments={"query": "mock-hold"})
+        held = start(client.send(search), client.send(search))
+        await until(lambda: fake.ask()["held"] == 2)  # one on each replica
+        for worker in replicas[0].workers:
+            worker.kill()
+        await asyncio.wait(held, return_when=asyncio.FIRST_COMPLETED)
+        fake.ask("release")
+        assert outcomes(await asyncio.gather(*held)) == {"ok": 1, "app_down": 1}
+        assert fake.ask()["requests"] == 14
+
+
+def test_the_standby_is_reached_with_the_same_settings_as_the_app():
+    def directives(file, location):
+        block = (ROOT / "nginx" / file).read_text().split(f"location = {location} {{")[1].split("\n}")[0]
+        lines = {line.split("#")[0].strip() for line in block.splitlines()}
+        return {line for line in lines if line and not line.startswith(("proxy_pass", "internal", "set "))}
+
+    assert directives("stack-standby.conf", "/standby") == directives("deepseek-location.conf", "/deepseek") != set()
 
 
 async def test_the_stacks_nginx_follows_the_app_as_it_is_scaled_and_replaced(serve, docker_dns):

@@ -49,7 +49,7 @@ class Nginx:
             folder.chmod(0o777)
 
     @classmethod
-    def host(cls, upstream_port, extra=""):
+    def host(cls, *upstream_ports, extra=""):
         """Debian's nginx with the drop-in, over TLS at `url` and without at `plain_url`."""
         self, authority, plain = cls(), trustme.CA(), free_port()
         authority.issue_cert("localhost", "127.0.0.1").private_key_and_cert_chain_pem.write_to_path(
@@ -61,7 +61,9 @@ class Nginx:
         self.url, self.plain_url = f"{self.origin}/deepseek", f"http://127.0.0.1:{plain}/deepseek"
         text = HOST.replace("PORT", str(self.port)).replace("PLAIN", str(plain)).replace("EXTRA", extra)
         (self.folder / "host.conf").write_text(text)
-        return self._start(program("nginx"), "host.conf", {"127.0.0.1:18082": f"127.0.0.1:{upstream_port}"})
+        line = re.search(r"server 127.0.0.1:18082.*", (ROOT / "nginx/deepseek-http.conf").read_text())[0]
+        lines = "".join(line.replace("18082", str(port)) for port in upstream_ports)
+        return self._start(program("nginx"), "host.conf", {line: lines})
 
     @classmethod
     def stack(cls, app_port, dns_port, config="stack.conf"):
