@@ -3,22 +3,24 @@ ARG PYTHON_IMAGE=python:3.12-slim
 # Each download is kept in the build cache as soon as it ends, and these layers depend on the locks alone.
 FROM ${PYTHON_IMAGE} AS dependencies
 ARG PIP_INDEX_URL
+ARG PIP_TRUSTED_HOST
 ENV PIP_DISABLE_PIP_VERSION_CHECK=1 PIP_NO_CACHE_DIR=1
 WORKDIR /build
 COPY ops/install-slowly ops/requirements.lock ops/requirements-build.lock ./
 RUN --mount=type=cache,id=deepseek-search-mcp-wheels,target=/wheels \
-    python -m venv /opt/venv && sh install-slowly /opt/venv requirements.lock /wheels && \
-    python -m venv /opt/build && sh install-slowly /opt/build requirements-build.lock /wheels
+    python -m venv --without-pip /opt/venv && sh install-slowly /opt/venv requirements.lock /wheels && \
+    python -m venv --without-pip /opt/build && sh install-slowly /opt/build requirements-build.lock /wheels
 
 FROM dependencies AS project
 COPY pyproject.toml README.md LICENSE ./
 COPY service service
 RUN /opt/build/bin/python -m hatchling build -t wheel && \
-    /opt/venv/bin/pip install --no-index --no-deps --prefix /project dist/*.whl
+    python -m pip --python /opt/venv install --no-index --no-deps --prefix /project dist/*.whl
 
 # The integration tests, for the compose profile `test`.
 FROM dependencies AS test
 ARG PIP_INDEX_URL
+ARG PIP_TRUSTED_HOST
 COPY ops/requirements-dev.lock ./
 RUN --mount=type=cache,id=deepseek-search-mcp-wheels,target=/wheels \
     sh install-slowly /opt/venv requirements-dev.lock /wheels

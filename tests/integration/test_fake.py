@@ -1,9 +1,13 @@
 """The fake refuses what DeepSeek refuses, so that the other tests mean something."""
 
+import subprocess
+import sys
+
 import httpx
 import pytest
 
 from deepseek_search_mcp.fake import API_KEY
+from tests.support.waiting import listening, wait_for
 
 
 @pytest.fixture
@@ -42,3 +46,13 @@ def test_the_key_is_checked_first_and_only_results_are_billed(api, fake):
     assert page.headers["content-encoding"] == "gzip"
     assert page.json()["content"].startswith("\\# MOCK FIXTURE")
     assert fake.ask()["billed"] == 1
+
+
+def test_a_command_can_run_beside_a_fake_that_ends_with_it():
+    code = (
+        "import os, httpx; print(url := os.environ['DEEPSEEK_BASE_URL'], httpx.get(url, trust_env=False).status_code)"
+    )
+    command = [sys.executable, "-m", "deepseek_search_mcp.fake", sys.executable, "-c", code]
+    url, status = subprocess.check_output(command, text=True).split()
+    assert status == "404"
+    wait_for(lambda: not listening(int(url.rsplit(":", 1)[1])))

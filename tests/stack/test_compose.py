@@ -37,7 +37,13 @@ def published(services):
 
 @pytest.mark.parametrize(
     ("profile", "added"),
-    [("none", []), ("monitor", ["monitor"]), ("tools", ["ctl", "outside"]), ("test", ["test", "test-redis"])],
+    [
+        ("none", []),
+        ("monitor", ["monitor"]),
+        ("edge", ["deepseek-search-mcp"]),
+        ("tools", ["ctl", "outside", "standby"]),
+        ("test", ["test", "test-redis"]),
+    ],
 )
 def test_every_container_of_every_profile_is_hardened(config, profile, added):
     services = config("", "--profile", profile)["services"]
@@ -49,7 +55,7 @@ def test_every_container_of_every_profile_is_hardened(config, profile, added):
         assert not service.keys() & {"privileged", "cap_add", "pid", "devices"}
         assert int(service["mem_limit"]) > 0
         assert service["logging"]["options"].keys() == {"max-size", "max-file"}
-        if name in {*LASTING, "monitor"}:
+        if name in {*LASTING, "monitor", "deepseek-search-mcp"}:
             assert service["restart"] == "unless-stopped"
             assert service["healthcheck"]["test"]
 
@@ -76,7 +82,11 @@ def test_lines_in_dot_env(config):
     assert ("127.0.0.1", "18083") in published(config("COMPOSE_PROFILES=monitor")["services"])
     services = config("NGINX_IMAGE=m/n\nREDIS_IMAGE=m/r\nPYTHON_IMAGE=m/p\nPIP_INDEX_URL=https://m.example")["services"]
     assert [services[name]["image"] for name in ("nginx", "redis", "cache")] == ["m/n", "m/r", "m/r"]
-    assert services["app"]["build"]["args"] == {"PYTHON_IMAGE": "m/p", "PIP_INDEX_URL": "https://m.example"}
+    assert services["app"]["build"]["args"] == {
+        "PYTHON_IMAGE": "m/p",
+        "PIP_INDEX_URL": "https://m.example",
+        "PIP_TRUSTED_HOST": "",
+    }
 
 
 def test_secrets_can_enter_neither_git_nor_the_image(checkout):
@@ -84,7 +94,7 @@ def test_secrets_can_enter_neither_git_nor_the_image(checkout):
     subprocess.run("git init -q && git add -A", shell=True, cwd=checkout, check=True)
     assert not set(subprocess.check_output(["git", "ls-files"], cwd=checkout, text=True).split()) & set(SECRETS)
 
-    # ops/test-image shows the same with a real builder.
+    # ops/test-stack shows the same with a real builder.
     rules = [line for line in (checkout / ".dockerignore").read_text().splitlines() if not line.startswith("#")]
     assert rules[0] == "*"
     assert rules[-3:] == ["**/secrets", "**/.env", "**/.env.*"]

@@ -70,7 +70,9 @@ def test_schemas_are_flat_and_descriptions_teach():
 
 def test_one_version_everywhere():
     assert tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"] == __version__
-    assert set(re.findall(r"image: deepseek-search-mcp:(\S+)", (ROOT / "compose.yaml").read_text())) == {__version__}
+    assert set(re.findall(r"APP_IMAGE:-deepseek-search-mcp:([^}]+)", (ROOT / "compose.yaml").read_text())) == {
+        __version__
+    }
 
 
 def test_the_locks_are_hashed_and_name_no_index():

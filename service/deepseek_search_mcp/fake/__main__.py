@@ -1,4 +1,4 @@
-"""Serves on a free loopback port, prints the URL, and ends when its standard input closes."""
+"""Serves a fake DeepSeek on a free loopback port, prints its URL, and ends when its standard input closes."""
 
 import argparse
 import asyncio
@@ -10,6 +10,7 @@ import uvloop
 from aiohttp import web
 
 from . import API_KEY
+from .process import FakeProcess
 from .server import Fake
 
 
@@ -23,5 +24,18 @@ async def serve() -> None:
     os._exit(0)
 
 
-argparse.ArgumentParser(description=__doc__, epilog=f"Its key is {API_KEY}").parse_args()
+def run_beside_fake(command: list[str]) -> None:
+    """Replaces this process with the command, which inherits the pipe that keeps the fake running."""
+    fake = FakeProcess()
+    assert fake.process.stdin
+    os.set_inheritable(fake.process.stdin.fileno(), True)
+    os.execvpe(command[0], command, os.environ | {"DEEPSEEK_BASE_URL": fake.url})
+
+
+parser = argparse.ArgumentParser(description=__doc__, epilog=f"Its key is {API_KEY}")
+parser.add_argument(
+    "command", nargs=argparse.REMAINDER, help="run this with DEEPSEEK_BASE_URL set to the fake, and end with it"
+)
+if given := parser.parse_args().command:
+    run_beside_fake(given)
 uvloop.run(serve())
