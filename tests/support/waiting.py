@@ -29,8 +29,8 @@ def listening(port, host="127.0.0.1"):
         return probe.connect_ex((host, port)) == 0
 
 
-def wait_for(condition):
-    deadline = time.monotonic() + PATIENCE
+def wait_for(condition, seconds=PATIENCE):
+    deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, "the state never came"
         time.sleep(0.02)

@@ -1,21 +1,23 @@
-"""ops/setup and ops/ctl, with a stand-in for Docker."""
+"""ops/setup."""
 
 import json
 import os
 import pty
+import shutil
 import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 from dotenv import dotenv_values
 
 from deepseek_search_mcp.config.credentials import check_all
 from deepseek_search_mcp.config.profiles import digest
+from tests.support.checkout import copy_of_checkout
 from tests.support.service import profiles
 
+from .docker import environment, unique_name
+
 OPERATOR = 1234 if os.getuid() == 0 else os.getuid()
-GROUP = 65532 if os.getuid() == 0 else os.getgid()
+GROUP = 65532
 FILES = {
     "DEEPSEEK_API_KEY": "deepseek_api_key",
     "MCP_TOKENS": "mcp_tokens.json",
@@ -26,12 +28,16 @@ FILES = {
 
 
 @pytest.fixture
-def host(checkout, tmp_path):
+def checkout():
+    with copy_of_checkout() as folder:
+        yield folder
+
+
+@pytest.fixture
+def host(checkout, build_settings):
     """The options for running a script there."""
-    docker = tmp_path / "docker"
-    docker.write_text(f'#!/bin/sh\nexec "{sys.executable}" "{Path(__file__).with_name("docker_stand_in.py")}" "$@"\n')
-    docker.chmod(0o755)
-    return {"cwd": checkout, "env": {"PATH": f"{tmp_path}:/usr/bin:/bin", "SUDO_UID": str(OPERATOR)}}
+    own = {"SUDO_UID": str(OPERATOR), "COMPOSE_PROJECT_NAME": unique_name("setup"), "APP_IMAGE": unique_name("app")}
+    return {"cwd": checkout, "env": environment() | build_settings | own}
 
 
 def run(host, *command, **env):
@@ -57,7 +63,7 @@ def contents(checkout):
     return {path: path.read_bytes() for path in (checkout / ".env", *(checkout / "secrets").iterdir())}
 
 
-def test_unattended_setup_then_ctl(host, checkout):
+def test_unattended_setup(host, checkout):
     done = run(host, "ops/setup", DEEPSEEK_API_KEY="sk-zq", PUBLIC_HOST="https://MCP.example:8443/deepseek")
     assert done.returncode == 0, done.stderr
     settings, credentials = loaded(checkout)
@@ -65,19 +71,12 @@ def test_unattended_setup_then_ctl(host, checkout):
     assert (credentials.api_key, settings.read_timeout, settings.budget) == ("sk-zq", 33, None)
     assert all(map(settings.allowed_hosts.admit, ("mcp.example:8443", "127.0.0.1:18082")))
     assert "CNY 864 a day" in done.stderr
-    assert "zq" not in done.stderr + (checkout / ".env").read_text() + (checkout / "docker-calls").read_text()
+    assert "zq" not in done.stderr + (checkout / ".env").read_text()
+    assert_private(checkout)
 
     before = contents(checkout)
     again = run(host, "ops/setup", DEEPSEEK_API_KEY="sk-other", MCP_DAILY_BUDGET="5")
     assert (again.returncode, again.stdout, contents(checkout)) == (0, "", before)
-
-    added = run(host, "ops/ctl", "token", "add", "张三").stdout.strip()
-    assert loaded(checkout)[1].roster.identify(digest(added)).name == "张三"
-    assert_private(checkout)
-    run(host, "ops/ctl", "doctor", "--url", "not a url", MCP_TOKEN="zq")
-    *_, edit, outside = map(json.loads, (checkout / "docker-calls").read_text().splitlines())
-    assert edit[-7:] == ["-T", "--user", f"{OPERATOR}:65532", "ctl", "token", "add", "张三"]
-    assert outside[-6:] == ["--env", "MCP_TOKEN", "outside", "doctor", "--url", "not a url"]
     assert run(host, "ops/ctl", "serve").returncode == 2
 
 
@@ -85,12 +84,12 @@ def test_setup_adopts_what_exists(host, checkout):
     (checkout / "secrets").mkdir()
     (checkout / "secrets/deepseek_api_key").write_text("sk-mine\r\n")
     (checkout / "secrets/mcp_tokens.json").write_text(json.dumps(profiles("alice")))
-    (checkout / ".env").write_text('REDIS_IMAGE="mirror.example/redis:7"\r\nMCP_DAILY_BUDGET=7')
+    (checkout / ".env").write_text(f'REDIS_IMAGE="{host["env"].pop("REDIS_IMAGE")}"\r\nMCP_DAILY_BUDGET=7')
     done = run(host, "ops/setup")
     settings, credentials = loaded(checkout)
     assert (done.stdout, settings.budget, credentials.api_key) == ("", 7_000_000, "sk-mine")
     assert list(credentials.roster.profiles) == ["alice"]
-    assert '"mirror.example/redis:7"' in (checkout / "docker-calls").read_text()
+    assert done.returncode == 0, done.stderr
     assert_private(checkout)
 
 
@@ -122,3 +121,22 @@ def test_setup_at_a_terminal_hides_the_key_and_asks_again_after_a_slip(host, che
     assert (credentials.api_key, settings.budget, list(credentials.roster.profiles)) == ("sk-zq", 20_000_000, ["ann"])
     assert b"zq" not in screen
     assert b"mcp.example" in screen
+
+
+@pytest.mark.parametrize(
+    ("answers", "fix"),
+    [
+        ('"compose version"*) echo 2.23.3', "docker-compose-plugin"),
+        ('"compose version"*) echo 5.0.1 ;; "buildx version") echo github.com/docker/buildx v0.16.2', "buildx-plugin"),
+        ("*no-new-privileges*) false", "Docker from snap"),
+    ],
+)
+def test_a_docker_that_cannot_run_the_stack_is_named_with_its_fix(host, tmp_path, answers, fix):
+    """The real Docker, behind a script that changes one or two of its answers."""
+    script = f'#!/bin/sh\ncase "$*" in {answers} ;; *) exec {shutil.which("docker")} "$@" ;; esac\n'
+    (tmp_path / "docker").write_text(script)
+    (tmp_path / "docker").chmod(0o755)
+    done = run(host, "ops/setup", DEEPSEEK_API_KEY="sk-a", PATH=f"{tmp_path}:{os.environ['PATH']}")
+    assert done.returncode == 2
+    assert fix in done.stderr
+    assert "Ready" not in done.stderr
