@@ -11,27 +11,27 @@ from functools import partial
 from starlette.routing import Router
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from .api.health import Probes
+from .api.mcp.catalog import TOOL_NAMES, catalog
+from .api.mcp.sdk import mcp_transport
+from .api.router import Gate
+from .auth.credentials import Credentials
+from .cache.backends import REDIS_TIMEOUT, MemoryShelf, RedisShelf
 from .cache.cache import Cache
-from .cache.shelves import REDIS_TIMEOUT, MemoryShelf, RedisShelf
-from .config.credentials import Credentials
 from .config.settings import Settings
-from .gate.gate import Gate
-from .gate.probes import Probes
+from .core.paid import PaidCalls
+from .core.service import Tools
+from .deepseek.client import DeepSeek
 from .limits.admission import Admission
+from .limits.lease_keeper import Pulse
 from .limits.ledger import Ledger
-from .limits.pulse import Pulse
+from .limits.rate_limiter import Window
 from .limits.store import Store
-from .limits.window import Window
-from .log import Log
-from .metrics.counters import Counters
-from .metrics.scrape import Scrape
-from .redis_link import RedisLink, connect
-from .report import Report
-from .tools.calls import Tools
-from .tools.catalog import TOOL_NAMES, catalog
-from .tools.mcp_server import mcp_transport
-from .tools.paid import PaidCalls
-from .upstream.client import DeepSeek
+from .observability.counters import Counters
+from .observability.log import Log
+from .observability.reporter import Report
+from .observability.scrape import Scrape
+from .storage.connection import RedisLink, connect
 
 
 class App:

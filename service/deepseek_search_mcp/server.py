@@ -19,8 +19,8 @@ from uvicorn_worker import UvicornWorker
 from . import __version__
 from .config.secret import ConfigError
 from .config.settings import Settings
-from .log import Log
-from .upstream.transport import proxy_for
+from .deepseek.transport import proxy_for
+from .observability.log import Log
 
 # Longer than nginx keeps its idle connections to the app, so that nginx is always the one to close them.
 KEEPALIVE_SECONDS = 75

@@ -5,8 +5,8 @@ import contextlib
 import random
 import time
 
+from deepseek_search_mcp.auth.tokens_file import TokensFile
 from deepseek_search_mcp.config.secret import Secret
-from deepseek_search_mcp.config.tokens_file import TokensFile
 from tests.support.accounts import finish, held_searches
 from tests.support.client import Client, start
 from tests.support.redis_server import RedisServer

@@ -4,8 +4,8 @@ import json
 import re
 import time
 
-from deepseek_search_mcp.results import Page
-from deepseek_search_mcp.text.page import render_page
+from deepseek_search_mcp.core.results import Page
+from deepseek_search_mcp.render.page import render_page
 
 URL = "https://docs.example.com/articles/a-long-page-on-many-subjects"
 TITLE = "A long page on many subjects - Example Docs"

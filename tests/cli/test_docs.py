@@ -6,7 +6,7 @@ import re
 import pytest
 
 from deepseek_search_mcp.config.settings import Settings
-from deepseek_search_mcp.outcomes import Outcome
+from deepseek_search_mcp.core.outcomes import Outcome
 from tests.support.client import Client
 from tests.support.programs import ROOT
 

@@ -5,9 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from deepseek_search_mcp.config.profiles import digest, parse_roster, read_document
+from deepseek_search_mcp.auth.profiles import digest, parse_roster, read_document
+from deepseek_search_mcp.auth.tokens_file import TokensFile
 from deepseek_search_mcp.config.secret import Secret
-from deepseek_search_mcp.config.tokens_file import TokensFile
 from tests.support.service import command, profiles, token
 
 

@@ -9,8 +9,8 @@ import subprocess
 import pytest
 from dotenv import dotenv_values
 
-from deepseek_search_mcp.config.credentials import check_all
-from deepseek_search_mcp.config.profiles import digest
+from deepseek_search_mcp.auth.credentials import check_all
+from deepseek_search_mcp.auth.profiles import digest
 from tests.support.checkout import copy_of_checkout
 from tests.support.service import profiles
 

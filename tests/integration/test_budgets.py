@@ -8,7 +8,7 @@ from datetime import datetime
 
 import pytest
 
-from deepseek_search_mcp.outcomes import Outcome, Stop
+from deepseek_search_mcp.core.outcomes import Outcome, Stop
 from tests.support.admissions import lease, three_workers
 from tests.support.client import Client, outcomes
 from tests.support.service import command, profiles, token

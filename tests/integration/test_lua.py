@@ -18,7 +18,7 @@ from hypothesis.stateful import (
 )
 
 from deepseek_search_mcp.limits.store import Store
-from deepseek_search_mcp.redis_link import RedisLink, connect
+from deepseek_search_mcp.storage.connection import RedisLink, connect
 from tests.support.limits_model import TOOLS, Call, Model
 
 CLOCK = "local now = tonumber(redis.call('GET', KEYS[1] .. 'clock'))"

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from dotenv import dotenv_values
 
-from deepseek_search_mcp.config.credentials import check_all
+from deepseek_search_mcp.auth.credentials import check_all
 from tests.support.programs import ROOT, program
 from tests.support.service import token
 

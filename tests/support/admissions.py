@@ -5,11 +5,11 @@ import contextlib
 import secrets
 import time
 
-from deepseek_search_mcp.config.profiles import Profile
+from deepseek_search_mcp.auth.profiles import Profile
 from deepseek_search_mcp.config.settings import Settings
 from deepseek_search_mcp.limits.admission import Admission
+from deepseek_search_mcp.limits.lease_keeper import Pulse
 from deepseek_search_mcp.limits.ledger import Ledger
-from deepseek_search_mcp.limits.pulse import Pulse
 from deepseek_search_mcp.limits.store import Store
 
 

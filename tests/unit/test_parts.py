@@ -10,11 +10,11 @@ import tracemalloc
 import pytest
 
 from deepseek_search_mcp import __version__
-from deepseek_search_mcp.cache.shelves import MemoryShelf
+from deepseek_search_mcp.api.mcp.catalog import catalog
+from deepseek_search_mcp.cache.backends import MemoryShelf
 from deepseek_search_mcp.config.settings import Settings
-from deepseek_search_mcp.log import LibraryFaults, Log
-from deepseek_search_mcp.redis_link import RedisFailed
-from deepseek_search_mcp.tools.catalog import catalog
+from deepseek_search_mcp.observability.log import LibraryFaults, Log
+from deepseek_search_mcp.storage.connection import RedisFailed
 from tests.support.programs import ROOT
 
 

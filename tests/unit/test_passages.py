@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from deepseek_search_mcp.content.split import split
+from deepseek_search_mcp.core.results import Page
 from deepseek_search_mcp.fake.fixtures import prose
-from deepseek_search_mcp.results import Page
-from deepseek_search_mcp.text.page import render_page
-from deepseek_search_mcp.text.split import split
+from deepseek_search_mcp.render.page import render_page
 
 from .test_text import texts
 

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from deepseek_search_mcp.config.credentials import check_all
-from deepseek_search_mcp.config.profiles import Profile, digest
+from deepseek_search_mcp.auth.credentials import check_all
+from deepseek_search_mcp.auth.profiles import Profile, digest
 from tests.support.programs import ROOT
 
 A, B, KEY = "zq" + "a" * 30, "zq" + "b" * 30, "sk-zq" + "k" * 30

@@ -6,13 +6,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from deepseek_search_mcp.content.clean import clean
+from deepseek_search_mcp.core.outcomes import Outcome
+from deepseek_search_mcp.core.results import Hit, Page
+from deepseek_search_mcp.deepseek.wire import read_hits, unescape
 from deepseek_search_mcp.fake.fixtures import escape, prose
-from deepseek_search_mcp.outcomes import Outcome
-from deepseek_search_mcp.results import Hit, Page
-from deepseek_search_mcp.text.clean import clean
-from deepseek_search_mcp.text.hits import render_hits
-from deepseek_search_mcp.text.page import render_page
-from deepseek_search_mcp.upstream.wire import read_hits, unescape
+from deepseek_search_mcp.render.hits import render_hits
+from deepseek_search_mcp.render.page import render_page
 
 PIECES = [
     "word ",

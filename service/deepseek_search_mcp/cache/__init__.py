@@ -1,1 +1,1 @@
-"""Results kept for a while, and identical calls that share one request. Off by default."""
+"""The optional cache: it keeps results for a while, and lets identical calls share one request."""

@@ -6,15 +6,15 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Any, TypeVar
 
-from ..config.credentials import Credentials
+from ..auth.credentials import Credentials
 from ..config.settings import Settings
-from ..limits.ticket import Caller
-from ..outcomes import Stop
-from ..redis_link import RedisFailed
-from ..results import Page
+from ..core.outcomes import Stop
+from ..core.results import Page
+from ..limits.slot_request import Caller
+from ..storage.connection import RedisFailed
+from .backends import Shelf
 from .entries import Found, decode, encode
-from .flight import SENT, STORED, Flight
-from .shelves import Shelf
+from .single_flight import SENT, STORED, Flight
 
 T = TypeVar("T")
 BeforeSending = Callable[[], Awaitable[None]] | None

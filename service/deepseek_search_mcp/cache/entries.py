@@ -8,7 +8,7 @@ from typing import Any, Generic, TypeVar
 
 from pydantic import TypeAdapter
 
-from ..results import Hit, Page
+from ..core.results import Hit, Page
 
 T = TypeVar("T")
 _FORMS: dict[str, TypeAdapter[Any]] = {

@@ -1,1 +1,1 @@
-"""The commands. They speak to people, and have no rule of their own."""
+"""The commands for operators. They contain no rules of their own."""

@@ -7,7 +7,7 @@ from enum import StrEnum
 
 from ada_url import URL
 
-from ..config.profiles import digest, normal_name
+from ..auth.profiles import digest, normal_name
 from ..config.secret import ConfigError
 
 TIMEOUT_SECONDS = 90  # past nginx's 60, so that the client hears the service's own answer

@@ -7,10 +7,10 @@ import shlex
 from collections.abc import Mapping
 from pathlib import Path
 
-from ..config.credentials import check_all
-from ..config.profiles import digest
+from ..auth.credentials import check_all
+from ..auth.profiles import digest
+from ..auth.tokens_file import TokensFile
 from ..config.secret import ConfigError, Secret
-from ..config.tokens_file import TokensFile
 from ..fake.process import FakeProcess
 from ..server import serve
 from .client_config import hermes_entry

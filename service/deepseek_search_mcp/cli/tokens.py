@@ -7,10 +7,10 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from ..config.profiles import parse_roster, read_document
+from ..auth.profiles import parse_roster, read_document
+from ..auth.tokens_file import TokensFile
+from ..config.money import to_decimal_text
 from ..config.secret import ConfigError, Secret
-from ..config.tokens_file import TokensFile
-from ..money import to_decimal_text
 from .help import example
 from .table import print_table
 

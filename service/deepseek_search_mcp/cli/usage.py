@@ -9,14 +9,14 @@ import sys
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 
-from ..config.credentials import Credentials
+from ..auth.credentials import Credentials
+from ..config.money import to_decimal_text
 from ..config.secret import ConfigError
 from ..config.settings import Settings
+from ..core.outcomes import Billing
 from ..limits.ledger import Budget, Ledger, Row, Standing
 from ..limits.store import Store
-from ..money import to_decimal_text
-from ..outcomes import Billing
-from ..redis_link import RedisFailed
+from ..storage.connection import RedisFailed
 from .table import print_table
 
 _COLUMNS = ("day", "profile", "tool", *Billing, "cost", "saved", "currency")

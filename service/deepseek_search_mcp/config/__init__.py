@@ -1,1 +1,1 @@
-"""Settings and profiles: the environment and the secret files."""
+"""The settings, which are read from environment variables and checked at start."""

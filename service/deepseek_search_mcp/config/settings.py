@@ -7,9 +7,9 @@ from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator, SecretStr, ValidationError
 
-from ..money import Amount, to_millionths
 from . import addresses
 from .addresses import AllowedHosts
+from .money import Amount, to_millionths
 from .secret import ConfigError, Secret
 
 NGINX_TIMEOUT = 60

@@ -1,1 +1,1 @@
-"""The window, slots, queue, pacing, budgets and ledger, in Redis. docs/limits.md explains the design."""
+"""The rate limit, slots, queue, pacing, budgets and usage, kept in Redis. docs/limits.md explains the design."""

@@ -5,13 +5,13 @@ import itertools
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 
+from ..config.money import to_decimal_text
 from ..config.settings import Settings
-from ..money import to_decimal_text
-from ..outcomes import Billing, Outcome, Stop
-from ..redis_link import RedisFailed
+from ..core.outcomes import Billing, Outcome, Stop
+from ..storage.connection import RedisFailed
+from .lease_keeper import Pulse
 from .ledger import Ledger
-from .pulse import Pulse
-from .ticket import Caller, Ticket
+from .slot_request import Caller, Ticket
 
 
 class Admission:

@@ -7,9 +7,9 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 
-from ..config.profiles import Profile
+from ..auth.profiles import Profile
 from ..config.settings import Settings
-from ..redis_link import RedisFailed
+from ..storage.connection import RedisFailed
 from .store import Store
 
 KEPT_DAYS = 400

@@ -8,7 +8,7 @@ from typing import Any, Self
 from redis.exceptions import NoScriptError
 
 from ..config.settings import Settings
-from ..redis_link import RedisFailed, RedisLink, connect
+from ..storage.connection import RedisFailed, RedisLink, connect
 
 KEY_FORMAT = "v1"
 TIMEOUT = 0.7  # so that a stalled Redis refuses a call within a second

@@ -3,8 +3,8 @@
 import re
 
 from ...config.settings import Settings
-from ...outcomes import Outcome, Stop
-from ...upstream.client import DeepSeek
+from ...core.outcomes import Outcome, Stop
+from ...deepseek.client import DeepSeek
 from .finding import Finding, fault, ok
 
 _CURES = {

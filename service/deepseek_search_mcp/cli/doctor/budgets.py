@@ -1,10 +1,10 @@
 """Budgets that refuse calls now. That is their job, so it is no fault, but it explains the refusals."""
 
-from ...config.credentials import Credentials
+from ...auth.credentials import Credentials
 from ...config.settings import Settings
 from ...limits.ledger import Ledger
 from ...limits.store import Store
-from ...redis_link import RedisFailed
+from ...storage.connection import RedisFailed
 from .finding import Finding, note
 
 

@@ -7,18 +7,18 @@ from collections.abc import AsyncIterator, Iterator
 from datetime import datetime
 from typing import Any
 
-from ...config.credentials import Credentials
-from ...config.profiles import Profile
+from ...auth.credentials import Credentials
+from ...auth.profiles import Profile
 from ...config.settings import Settings
-from ...exchange import Exchange
+from ...core.context import Exchange
+from ...core.outcomes import Stop
+from ...core.paid import PaidCalls
+from ...deepseek import wire
+from ...deepseek.client import DeepSeek
 from ...limits.admission import Admission
+from ...limits.lease_keeper import Pulse
 from ...limits.ledger import Ledger
-from ...limits.pulse import Pulse
 from ...limits.store import Store
-from ...outcomes import Stop
-from ...tools.paid import PaidCalls
-from ...upstream import wire
-from ...upstream.client import DeepSeek
 from .finding import Finding, fault, ok
 
 PROFILE = Profile("@doctor")  # in the ledger; no real profile can have this name

@@ -5,7 +5,7 @@ import ssl
 
 import httpx
 
-from ...upstream.transport import proxy_for
+from ...deepseek.transport import proxy_for
 from .finding import Finding, fault, ok
 
 _WRONG_PATH = "Wrong path: use the exact URL, by default ending in /deepseek, and check nginx's two include lines."

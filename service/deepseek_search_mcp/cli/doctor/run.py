@@ -5,7 +5,7 @@ import getpass
 import sys
 from collections.abc import AsyncIterator, Mapping
 
-from ...config.credentials import check_all
+from ...auth.credentials import check_all
 from ...config.secret import ConfigError, Secret
 from ..client_config import check_url
 from .account import check_account

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Mapping
 
-from ...config.credentials import Credentials
+from ...auth.credentials import Credentials
+from ...config.money import to_decimal_text
 from ...config.secret import Secret
 from ...config.settings import SECRETS, Settings
-from ...money import to_decimal_text
 from .finding import Finding, fault, note, ok
 
 

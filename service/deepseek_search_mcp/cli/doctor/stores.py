@@ -8,7 +8,7 @@ from pydantic import SecretStr
 from ...config.secret import Secret
 from ...config.settings import Settings
 from ...limits.store import Store
-from ...redis_link import RedisFailed, RedisLink, connect
+from ...storage.connection import RedisFailed, RedisLink, connect
 from .finding import Finding, fault, note, ok
 
 OLDEST_REDIS = (7, 0)

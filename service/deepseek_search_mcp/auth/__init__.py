@@ -1,0 +1,1 @@
+"""Who may call: profiles, their tokens, and the files that hold them."""

@@ -1,0 +1,124 @@
+"""The API key and the profiles in force, kept in step with their files."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping
+from typing import Generic, TypeVar
+
+from ..config.secret import ConfigError, Secret
+from ..config.settings import Settings
+from .profiles import Profile, Roster, digest, parse_roster, read_document
+
+T = TypeVar("T")
+
+_NO_KEY = "DEEPSEEK_API_KEY: not set; set it or DEEPSEEK_API_KEY_FILE to your key, or try `serve --demo`."
+_NO_TOKENS = "MCP_TOKENS: not set; set MCP_TOKENS_FILE to a path and run `deepseek-search-mcp token add NAME`."
+
+
+class _Watched(Generic[T]):
+    """One secret: what it holds now, parsed, and the last value that was accepted."""
+
+    def __init__(self, source: Secret | None, parse: Callable[[Secret], T], missing: str) -> None:
+        self.source = source
+        self.in_force: T | None = None
+        self.latest: T | ConfigError = ConfigError(missing)
+        self.faults: tuple[str, ...] = ()
+        self._parse = parse
+        self._stamp: object = None
+        self._text_digest = ""
+
+    def reread(self, even_if_untouched: bool) -> bool:
+        """Whether the content has changed."""
+        if self.source is None:
+            return False
+        stamp = _stamp(self.source)
+        if stamp == self._stamp and not even_if_untouched:
+            return False
+        self._stamp = stamp
+        try:
+            text = self.source.read()
+        except ConfigError as error:
+            self.latest, self._text_digest = error, ""
+            return True
+        if (text_digest := digest(ascii(text))) == self._text_digest:
+            return False
+        self._text_digest = text_digest
+        try:
+            self.latest = self._parse(Secret(self.source.setting, literal=text))
+        except ConfigError as error:
+            self.latest = error
+        return True
+
+    @property
+    def candidate(self) -> T | None:
+        return self.in_force if isinstance(self.latest, ConfigError) else self.latest
+
+
+def _stamp(source: Secret) -> tuple[int, ...]:
+    try:
+        status = os.stat(source.path) if source.path else None
+    except OSError:
+        status = None
+    return (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns) if status else ()
+
+
+class Credentials:
+    """Each worker builds its own from the files, so it can never inherit tokens that were since revoked."""
+
+    def __init__(
+        self, settings: Settings, report: Callable[[str, tuple[str, ...]], None] = lambda file, faults: None
+    ) -> None:
+        """`report` hears each time that a file becomes invalid, and with no faults when it is mended."""
+        self._key = _Watched(settings.api_key, Secret.read_word, _NO_KEY)
+        self._tokens = _Watched(settings.tokens, lambda text: parse_roster(read_document(text), text), _NO_TOKENS)
+        self._report = report
+        self._key.reread(True)
+        self._tokens.reread(True)
+        self._adopt()
+
+    @property
+    def api_key(self) -> str | None:
+        return self._key.in_force
+
+    @property
+    def roster(self) -> Roster | None:
+        return self._tokens.in_force
+
+    @property
+    def profiles(self) -> Iterable[Profile]:
+        return self.roster.profiles.values() if self.roster else ()
+
+    @property
+    def ready(self) -> bool:
+        return self.api_key is not None and self.roster is not None
+
+    @property
+    def faults(self) -> dict[str, tuple[str, ...]]:
+        return {"key": self._key.faults, "tokens": self._tokens.faults}
+
+    def refresh(self, *, thorough: bool = False) -> None:
+        """Two `stat` calls when nothing has changed. `thorough` also sees an edit that left the same times."""
+        if self._key.reread(thorough) | self._tokens.reread(thorough):
+            self._adopt()
+
+    def _adopt(self) -> None:
+        key, roster = self._key.candidate, self._tokens.candidate
+        key_faults, token_faults = (
+            watched.latest.faults if isinstance(watched.latest, ConfigError) else ()
+            for watched in (self._key, self._tokens)
+        )
+        if key and roster and digest(key) in roster.grants:
+            assert self._tokens.source
+            token_faults += self._tokens.source.fault("a token equals the API key; agents must never hold it").faults
+        else:
+            self._key.in_force, self._tokens.in_force = key, roster
+        for file, before, now in (("key", self._key.faults, key_faults), ("tokens", self._tokens.faults, token_faults)):
+            if now != before:
+                self._report(file, now)
+        self._key.faults, self._tokens.faults = key_faults, token_faults
+
+
+def check_all(environ: Mapping[str, str]) -> tuple[Settings, Credentials, list[str]]:
+    """The settings, the secrets that they name, and every fault in either."""
+    settings, faults = Settings.check(environ)
+    credentials = Credentials(settings)
+    return settings, credentials, faults + [fault for found in credentials.faults.values() for fault in found]

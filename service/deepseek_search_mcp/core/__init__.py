@@ -1,0 +1,1 @@
+"""What `search` and `fetch` do, whatever protocol asked for them. Start with service.py."""

@@ -1,0 +1,1 @@
+"""A typed client for DeepSeek's API, and the quirks of its wire format."""

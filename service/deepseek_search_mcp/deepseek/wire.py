@@ -1,0 +1,87 @@
+"""DeepSeek's replies, read into results."""
+
+import json
+import re
+import string
+from datetime import date, datetime, timedelta, timezone
+from typing import Any
+
+from ..content.clean import clean
+from ..core.outcomes import Outcome, Stop
+from ..core.results import Hit, Page, page_address
+
+BEIJING = timezone(timedelta(hours=8))
+_ESCAPE = re.compile(rf"\\([{re.escape(string.punctuation)}])")
+
+
+def parse_object(body: bytes | bytearray) -> dict[str, Any]:
+    try:
+        document = json.loads(body.decode(errors="replace"))
+    except (ValueError, RecursionError):
+        document = None
+    if not isinstance(document, dict) or document.get("error"):
+        raise Stop(Outcome.UPSTREAM_MALFORMED)
+    return document
+
+
+def read_hits(document: dict[str, Any]) -> list[Hit]:
+    """One hit for each page: DeepSeek lists a page again under fragments such as `#1`, with another summary."""
+    items = document.get("results")
+    if items == []:
+        raise Stop(Outcome.NO_HITS)
+    hits: dict[str, Hit] = {}
+    for item in items if isinstance(items, list) else ():
+        if not isinstance(item, dict) or not _text(item, "url"):
+            continue
+        hit = _read_hit(item)
+        first = hits.setdefault(page_address(hit.url), hit)
+        if first is not hit:
+            if hit.summary not in first.summary:
+                first.summary = f"{first.summary}\n...\n{hit.summary}" if first.summary else hit.summary
+            first.title = first.title or hit.title
+            first.content = max(first.content, hit.content, key=len)
+    if not hits:
+        raise Stop(Outcome.UPSTREAM_MALFORMED)
+    return list(hits.values())
+
+
+def read_page(document: dict[str, Any], escaped: bool) -> Page:
+    content = document.get("content")
+    if not isinstance(content, str):
+        raise Stop(Outcome.UPSTREAM_MALFORMED)
+    if not content:
+        raise Stop(Outcome.PAGE_EMPTY)
+    return Page(_text(document, "title"), clean(unescape(content) if escaped else content))
+
+
+def unescape(content: str) -> str:
+    """DeepSeek puts a backslash before all ASCII punctuation in a page. One pass undoes it; a second would corrupt."""
+    return "".join(_ESCAPE.split(content))
+
+
+def _read_hit(item: dict[str, Any]) -> Hit:
+    authority, score = item.get("authority"), item.get("rerank_score")
+    return Hit(
+        title=_text(item, "title"),
+        url=_text(item, "url"),
+        site=_text(item, "site_name"),
+        authority=authority if type(authority) is int and 0 <= authority <= 4 else None,
+        relevance=score if isinstance(score, int | float) and 0 <= score <= 1000 else None,
+        published=_beijing_day(_text(item, "date")),
+        summary=_text(item, "summary") or _text(item, "snippet"),
+        content=_text(item, "content"),
+    )
+
+
+def _text(item: dict[str, Any], key: str) -> str:
+    value = item.get(key)
+    return value.strip() if isinstance(value, str) else ""
+
+
+def _beijing_day(text: str) -> date | None:
+    """DeepSeek gives a day as its midnight in Beijing, written in UTC."""
+    try:
+        moment = datetime.fromisoformat(text)
+        return (moment.astimezone(BEIJING) if moment.tzinfo else moment).date()
+    except (ValueError, OverflowError):
+        return None

@@ -1,1 +1,0 @@
-"""HTTP: everything that is checked before the SDK sees a request, and every reply's headers."""

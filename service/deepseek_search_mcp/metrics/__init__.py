@@ -1,1 +1,0 @@
-"""Prometheus metrics. Every label is a profile's name or a word from a closed set."""

@@ -1,0 +1,43 @@
+"""Counters, in files that all workers of one server share, so that they outlive a worker and need no Redis."""
+
+from prometheus_client import Counter, Histogram
+
+from ..core.context import Exchange
+from ..core.outcomes import Outcome
+
+_BUCKETS = (0.005, 0.025, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 20, 35)
+
+
+class Counters:
+    """PROMETHEUS_MULTIPROC_DIR must be set before this module is imported: server.py does that."""
+
+    def __init__(self) -> None:
+        def counter(name: str, text: str, *labels: str) -> Counter:
+            return Counter(f"dsm_{name}", text, labels, registry=None)
+
+        def histogram(name: str, text: str) -> Histogram:
+            return Histogram(f"dsm_{name}", text, ["tool"], buckets=_BUCKETS, registry=None)
+
+        self._calls = counter("calls", "Tool calls.", "profile", "tool", "outcome")
+        self._refusals = counter("refusals", "Other requests that were refused.", "outcome")
+        self._cache_hits = counter("cache_hits", "Calls that the cache answered.", "tool")
+        self._queue = histogram("queue_seconds", "Wait for a turn.")
+        self._upstream = histogram("upstream_seconds", "Time at DeepSeek.")
+        self.redis_errors = counter("redis_errors", "Redis commands that failed.", "redis")
+        self.failed_reloads = counter("failed_reloads", "Times that a worker found a secret file invalid.", "file")
+        for label in ("limits", "cache"):
+            self.redis_errors.labels(label)
+        for label in ("key", "tokens"):
+            self.failed_reloads.labels(label)
+
+    def count(self, exchange: Exchange, outcome: Outcome) -> None:
+        if not exchange.tool:
+            self._refusals.labels(outcome.word).inc()
+            return
+        self._calls.labels(exchange.profile.name, exchange.tool, outcome.word).inc()
+        if outcome is Outcome.CACHED:
+            self._cache_hits.labels(exchange.tool).inc()
+        if exchange.queue_seconds is not None:
+            self._queue.labels(exchange.tool).observe(exchange.queue_seconds)
+        if exchange.upstream_seconds is not None:
+            self._upstream.labels(exchange.tool).observe(exchange.upstream_seconds)

@@ -1,0 +1,78 @@
+"""What /metrics answers: the counters, and gauges that are read from Redis at each scrape."""
+
+import asyncio
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from typing import Any
+
+from prometheus_client import CollectorRegistry, Metric, generate_latest
+from prometheus_client.core import GaugeMetricFamily
+from prometheus_client.multiprocess import MultiProcessCollector
+
+from ..auth.credentials import Credentials
+from ..config.settings import Settings
+from ..limits.ledger import Ledger
+from ..limits.store import Store
+from ..storage.connection import RedisFailed
+
+
+class Scrape:
+    def __init__(self, store: Store, ledger: Ledger, credentials: Credentials, settings: Settings) -> None:
+        self._store = store
+        self._ledger = ledger
+        self._credentials = credentials
+        self._settings = settings
+
+    async def __call__(self) -> bytes:
+        shared: list[Metric] = []
+        with suppress(RedisFailed):
+            shared = await self._from_redis() if await self._store.is_ready() else []
+        valid = {(file,): not faults for file, faults in self._credentials.faults.items()}
+        gauges = [
+            *shared,
+            _gauge("redis_up", "Whether the limits' Redis takes writes.", {(): bool(shared)}),
+            _gauge("secret_file_valid", "Whether the file, as it is now, is valid.", valid, "file"),
+            _gauge("worker_tasks", "asyncio tasks in the worker that answered.", {(): len(asyncio.all_tasks())}),
+            _gauge("slots", "MCP_MAX_CONCURRENCY.", {(): self._settings.max_concurrency}),
+        ]
+        return await asyncio.to_thread(_exposition, gauges)
+
+    async def _from_redis(self) -> list[Metric]:
+        in_use, waiting = await self._store.run("load")
+        currency = self._settings.currency
+        today = await self._ledger.standing(self._credentials.profiles)
+        budgets = {("profile", name, currency): budget for name, budget in today.profiles.items()}
+        if today.service:
+            budgets["service", "", currency] = today.service
+        whole = {labels: budget.whole / 1e6 for labels, budget in budgets.items()}
+        left = {labels: budget.left / 1e6 for labels, budget in budgets.items()}
+        by_profile = {(name, currency): amount / 1e6 for name, amount in today.spent.items()}
+        return [
+            _gauge("slots_in_use", "Upstream calls in flight.", {(): in_use}),
+            _gauge("queue_length", "Calls that wait for a turn.", {(): waiting}),
+            _gauge("spend_today", "Money spent in this budget day.", by_profile, "profile", "currency"),
+            _gauge("budget", "Daily budget.", whole, "scope", "profile", "currency"),
+            _gauge("budget_left", "What is left of it today.", left, "scope", "profile", "currency"),
+        ]
+
+
+def _gauge(name: str, text: str, values: Mapping[Any, float], *labels: str) -> Metric:
+    gauge = GaugeMetricFamily(f"dsm_{name}", text, labels=labels)
+    for label_values, value in values.items():
+        gauge.add_metric(label_values, value)
+    return gauge
+
+
+class _Collected:
+    def __init__(self, metrics: list[Metric]) -> None:
+        self._metrics = metrics
+
+    def collect(self) -> Iterable[Metric]:
+        return self._metrics
+
+
+def _exposition(gauges: list[Metric]) -> bytes:
+    registry = CollectorRegistry()
+    MultiProcessCollector(registry)  # type: ignore[no-untyped-call]
+    registry.register(_Collected(gauges))
+    return generate_latest(registry)

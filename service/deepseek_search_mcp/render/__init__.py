@@ -1,0 +1,1 @@
+"""Pure functions that turn typed results into the text that a model reads."""

@@ -1,1 +1,0 @@
-"""The two MCP tools: their schemas, their arguments, and the order of one call."""

@@ -1,1 +1,0 @@
-"""DeepSeek's API: its transport, its wire format and its quirks."""
