@@ -16,22 +16,22 @@ from .api.mcp.catalog import TOOL_NAMES, catalog
 from .api.mcp.sdk import mcp_transport
 from .api.router import Gate
 from .auth.credentials import Credentials
-from .cache.backends import REDIS_TIMEOUT, MemoryShelf, RedisShelf
+from .cache.backends import REDIS_TIMEOUT, MemoryBackend, RedisBackend
 from .cache.cache import Cache
 from .config.settings import Settings
 from .core.paid import PaidCalls
 from .core.service import Tools
 from .deepseek.client import DeepSeek
 from .limits.admission import Admission
-from .limits.lease_keeper import Pulse
+from .limits.lease_keeper import LeaseKeeper
 from .limits.ledger import Ledger
-from .limits.rate_limiter import Window
-from .limits.store import Store
+from .limits.rate_limiter import RateLimiter
+from .limits.store import LimitStore
 from .observability.counters import Counters
 from .observability.log import Log
-from .observability.reporter import Report
+from .observability.reporter import Reporter
 from .observability.scrape import Scrape
-from .storage.connection import RedisLink, connect
+from .storage.connection import PipelinedConnection, connect
 
 
 class App:
@@ -63,13 +63,13 @@ class App:
 
     async def _wire(self, stack: AsyncExitStack) -> ASGIApp:
         settings, log = self._settings, self._log
-        report = Report(log, Counters() if settings.metrics_token else None)
+        report = Reporter(log, Counters() if settings.metrics_token else None)
         credentials = Credentials(settings, report.secret_file)
         stack.callback(asyncio.create_task(_watch(credentials)).cancel)
 
-        store = Store.open(settings, partial(report.redis_failed, "limits"))
+        store = LimitStore.open(settings, partial(report.redis_failed, "limits"))
         stack.push_async_callback(store.link.close)
-        ledger, pulse = Ledger(store, settings), Pulse(store, settings)
+        ledger, pulse = Ledger(store, settings), LeaseKeeper(store, settings)
         await stack.enter_async_context(pulse.beating())
         admission = Admission(pulse, ledger, settings)
         _also_on_sigterm(admission.drain)
@@ -85,19 +85,21 @@ class App:
         async def is_ready() -> bool:
             return credentials.ready and not admission.draining and await store.is_ready()
 
-        window = Window(store, settings.requests_per_minute)
+        window = RateLimiter(store, settings.requests_per_minute)
         gate = Gate(sdk.handle_request, TOOL_NAMES, window, credentials, settings, log, report.request)
         token = settings.metrics_token.get_secret_value() if settings.metrics_token else ""
         return Probes(gate, is_ready, Scrape(store, ledger, credentials, settings) if token else None, token)
 
-    def _cache(self, stack: AsyncExitStack, credentials: Credentials, report: Report) -> Cache | None:
+    def _cache(self, stack: AsyncExitStack, credentials: Credentials, report: Reporter) -> Cache | None:
         if not self._settings.cache_seconds:
             return None
         if not (url := self._settings.cache_redis_url):
-            return Cache(MemoryShelf(), credentials, self._settings)
-        link = RedisLink(connect(url.get_secret_value()), REDIS_TIMEOUT, partial(report.redis_failed, "cache"))
+            return Cache(MemoryBackend(), credentials, self._settings)
+        link = PipelinedConnection(
+            connect(url.get_secret_value()), REDIS_TIMEOUT, partial(report.redis_failed, "cache")
+        )
         stack.push_async_callback(link.close)
-        return Cache(RedisShelf(link), credentials, self._settings)
+        return Cache(RedisBackend(link), credentials, self._settings)
 
 
 async def _watch(credentials: Credentials) -> None:

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from deepseek_search_mcp.auth.profiles import digest, parse_roster, read_document
+from deepseek_search_mcp.auth.profiles import digest, parse_registry, read_document
 from deepseek_search_mcp.auth.tokens_file import TokensFile
 from deepseek_search_mcp.config.secret import Secret
 from tests.support.service import command, profiles, token
@@ -20,9 +20,9 @@ def run(file, *arguments):
     return command("token", *arguments, env={"MCP_TOKENS_FILE": str(file)})
 
 
-def roster(file):
+def registry(file):
     source = Secret("MCP_TOKENS_FILE", file)
-    return parse_roster(read_document(source), source)
+    return parse_registry(read_document(source), source)
 
 
 def test_add_makes_a_private_file_and_prints_only_the_token(file):
@@ -47,17 +47,17 @@ def test_an_edit_keeps_a_hand_written_file_with_its_owner_and_mode(file, tmp_pat
     owner = (1234, 65532) if os.getuid() == 0 else (os.getuid(), os.getgid())
     os.chown(real, *owner)
     real.chmod(0o640)
-    before, inode = roster(file), real.stat().st_ino
+    before, inode = registry(file), real.stat().st_ino
     assert run(file, "rotate", "bob", "--grace", "60").returncode == 0
     assert real.stat().st_ino != inode
     assert run(file, "revoke", "é").stdout == ""
-    assert roster(file).profiles == before.profiles
-    assert [bool(roster(file).identify(digest(token(name)))) for name in ("alice", "bob", "e")] == [True, True, False]
+    assert registry(file).profiles == before.profiles
+    assert [bool(registry(file).identify(digest(token(name)))) for name in ("alice", "bob", "e")] == [True, True, False]
     assert (real.stat().st_uid, real.stat().st_gid, real.stat().st_mode & 0o777) == (*owner, 0o640)
     assert sorted(path.name for path in tmp_path.iterdir()) == ["real", "tokens.json"]
     assert "revoked" in run(file, "list").stdout
     restored = run(file, "add", "é").stdout.strip()
-    assert roster(file).identify(digest(restored)).name == "é"
+    assert registry(file).identify(digest(restored)).name == "é"
 
 
 def test_edits_at_once_lose_nothing(file):
@@ -67,7 +67,7 @@ def test_edits_at_once_lose_nothing(file):
     with ThreadPoolExecutor(12) as pool:
         processes = [pool.submit(run, file, "add", f"c{number}") for number in range(4)]
         tokens = [*pool.map(add, range(60)), *(process.result().stdout.strip() for process in processes)]
-    assert roster(file).grants.keys() == set(map(digest, tokens))
+    assert registry(file).grants.keys() == set(map(digest, tokens))
     assert len(tokens) == 64
 
 

@@ -67,7 +67,7 @@ def test_unattended_setup(host, checkout):
     done = run(host, "ops/setup", DEEPSEEK_API_KEY="sk-zq", PUBLIC_HOST="https://MCP.example:8443/deepseek")
     assert done.returncode == 0, done.stderr
     settings, credentials = loaded(checkout)
-    assert credentials.roster.identify(digest(done.stdout.strip())).name == "me"
+    assert credentials.registry.identify(digest(done.stdout.strip())).name == "me"
     assert (credentials.api_key, settings.read_timeout, settings.budget) == ("sk-zq", 33, None)
     assert all(map(settings.allowed_hosts.admit, ("mcp.example:8443", "127.0.0.1:18082")))
     assert "CNY 864 a day" in done.stderr
@@ -88,7 +88,7 @@ def test_setup_adopts_what_exists(host, checkout):
     done = run(host, "ops/setup")
     settings, credentials = loaded(checkout)
     assert (done.stdout, settings.budget, credentials.api_key) == ("", 7_000_000, "sk-mine")
-    assert list(credentials.roster.profiles) == ["alice"]
+    assert list(credentials.registry.profiles) == ["alice"]
     assert done.returncode == 0, done.stderr
     assert_private(checkout)
 
@@ -118,7 +118,7 @@ def test_setup_at_a_terminal_hides_the_key_and_asks_again_after_a_slip(host, che
     os.close(keyboard)
     os.close(terminal)
     settings, credentials = loaded(checkout)
-    assert (credentials.api_key, settings.budget, list(credentials.roster.profiles)) == ("sk-zq", 20_000_000, ["ann"])
+    assert (credentials.api_key, settings.budget, list(credentials.registry.profiles)) == ("sk-zq", 20_000_000, ["ann"])
     assert b"zq" not in screen
     assert b"mcp.example" in screen
 

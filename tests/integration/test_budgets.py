@@ -8,7 +8,7 @@ from datetime import datetime
 
 import pytest
 
-from deepseek_search_mcp.core.outcomes import Outcome, Stop
+from deepseek_search_mcp.core.outcomes import Outcome, ServiceError
 from tests.support.admissions import lease, three_workers
 from tests.support.client import Client, outcomes
 from tests.support.service import command, profiles, token
@@ -52,8 +52,8 @@ async def test_calls_that_straddle_midnight_are_settled_on_the_day_that_admitted
                 admitted.release()
                 await past_midnight.wait()
                 if fails:
-                    raise Stop(Outcome.NO_HITS)
-        except Stop as stop:
+                    raise ServiceError(Outcome.NO_HITS)
+        except ServiceError as stop:
             return stop
 
     async with three_workers(redis_url, lambda: now, **settings) as (workers, store, ledger):

@@ -17,8 +17,8 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from deepseek_search_mcp.limits.store import Store
-from deepseek_search_mcp.storage.connection import RedisLink, connect
+from deepseek_search_mcp.limits.store import LimitStore
+from deepseek_search_mcp.storage.connection import PipelinedConnection, connect
 from tests.support.limits_model import TOOLS, Call, Model
 
 CLOCK = "local now = tonumber(redis.call('GET', KEYS[1] .. 'clock'))"
@@ -31,7 +31,7 @@ picks = st.integers(0, 1000)
 class Limits(RuleBasedStateMachine):
     def __init__(self, runner, link):
         super().__init__()
-        self.wait, self.store = runner.run, Store(link, f"test-{secrets.token_hex(6)}", CLOCK)
+        self.wait, self.store = runner.run, LimitStore(link, f"test-{secrets.token_hex(6)}", CLOCK)
         self.known, self.admitted, self.day = [], [], DAYS[0]
 
     def redis(self, command, key, *arguments):
@@ -123,7 +123,7 @@ class Limits(RuleBasedStateMachine):
 @pytest.mark.parametrize("store", ["redis", "embedded"])
 def test_the_lua_follows_the_model(store, redis_url):
     with asyncio.Runner() as runner:
-        link = RedisLink(connect(redis_url) if store == "redis" else FakeAsyncRedis(server=FakeServer()), 30)
+        link = PipelinedConnection(connect(redis_url) if store == "redis" else FakeAsyncRedis(server=FakeServer()), 30)
         try:
             effort = settings(max_examples=80 if store == "redis" else 30, stateful_step_count=50)
             run_state_machine_as_test(lambda: Limits(runner, link), settings=effort)

@@ -8,9 +8,9 @@ import time
 from deepseek_search_mcp.auth.profiles import Profile
 from deepseek_search_mcp.config.settings import Settings
 from deepseek_search_mcp.limits.admission import Admission
-from deepseek_search_mcp.limits.lease_keeper import Pulse
+from deepseek_search_mcp.limits.lease_keeper import LeaseKeeper
 from deepseek_search_mcp.limits.ledger import Ledger
-from deepseek_search_mcp.limits.store import Store
+from deepseek_search_mcp.limits.store import LimitStore
 
 
 class Caller:
@@ -29,8 +29,8 @@ async def three_workers(redis_url, clock=time.time, **environ):
     async with contextlib.AsyncExitStack() as stack:
         workers = []
         for _ in range(3):
-            store = Store.open(settings)
+            store = LimitStore.open(settings)
             stack.push_async_callback(store.link.close)
-            await stack.enter_async_context((pulse := Pulse(store, settings)).beating())
+            await stack.enter_async_context((pulse := LeaseKeeper(store, settings)).beating())
             workers.append(Admission(pulse, ledger := Ledger(store, settings, clock), settings))
         yield workers, store, ledger

@@ -11,35 +11,35 @@ import pytest
 
 from deepseek_search_mcp import __version__
 from deepseek_search_mcp.api.mcp.catalog import catalog
-from deepseek_search_mcp.cache.backends import MemoryShelf
+from deepseek_search_mcp.cache.backends import MemoryBackend
 from deepseek_search_mcp.config.settings import Settings
-from deepseek_search_mcp.observability.log import LibraryFaults, Log
-from deepseek_search_mcp.storage.connection import RedisFailed
+from deepseek_search_mcp.observability.log import LibraryErrorHandler, Log
+from deepseek_search_mcp.storage.connection import RedisUnavailable
 from tests.support.programs import ROOT
 
 
 @pytest.mark.anyio
 @pytest.mark.parametrize("entry_bytes", [1, 300_000])
 async def test_the_embedded_cache_stays_within_its_size_and_drops_the_least_used(entry_bytes):
-    shelf, size = MemoryShelf(2**20), 2**20
+    backend, size = MemoryBackend(2**20), 2**20
     tracemalloc.start()
     try:
-        await shelf.put("often read", b"x", 60)
+        await backend.put("often read", b"x", 60)
         for number in range(5000 if entry_bytes == 1 else 20):
-            await shelf.put(f"{number:0100}", os.urandom(entry_bytes), 60)
-            await shelf.get("often read")
+            await backend.put(f"{number:0100}", os.urandom(entry_bytes), 60)
+            await backend.get("often read")
         held, _ = tracemalloc.get_traced_memory()
     finally:
         tracemalloc.stop()
     assert size / 3 < held < size
-    assert await shelf.get("often read", f"{0:0100}") == [b"x", None]
-    with pytest.raises(RedisFailed):
-        await shelf.put("too large", bytes(size), 60)
+    assert await backend.get("often read", f"{0:0100}") == [b"x", None]
+    with pytest.raises(RedisUnavailable):
+        await backend.put("too large", bytes(size), 60)
 
 
 def test_an_exception_is_logged_by_type_and_place_alone(capsys):
     logger = logging.Logger("library")
-    logger.addHandler(LibraryFaults(Log("errors")))
+    logger.addHandler(LibraryErrorHandler(Log("errors")))
     try:
         raise ExceptionGroup("zq", [KeyError("zq")])
     except ExceptionGroup:

@@ -33,7 +33,7 @@ def test_files_as_editors_save_them(tmp_path, encoding, newline, ending):
     texts = (json.dumps(DOCUMENT, indent="\t", ensure_ascii=False), KEY)
     credentials, faults = load(tmp_path, *((text + ending).replace("\n", newline).encode(encoding) for text in texts))
     assert (faults, credentials.api_key) == ([], KEY)
-    assert [credentials.roster.identify(digest(token)) for token in (A, B, "old", digest(B))] == [
+    assert [credentials.registry.identify(digest(token)) for token in (A, B, "old", digest(B))] == [
         Profile("张三"),
         Profile("bob", 60, 4, 70000),
         None,
@@ -100,5 +100,5 @@ def test_a_revocation_takes_effect_while_the_key_file_is_invalid(tmp_path):
     (tmp_path / "key").write_text("")
     (tmp_path / "tokens").write_text(json.dumps({"alice": {"tokens": []}}))
     credentials.refresh()
-    assert (credentials.api_key, credentials.roster.identify(digest(A))) == (KEY, None)
+    assert (credentials.api_key, credentials.registry.identify(digest(A))) == (KEY, None)
     assert [bool(faults) for faults in credentials.faults.values()] == [True, False]

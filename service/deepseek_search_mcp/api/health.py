@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from ..auth.profiles import digest
-from ..core.outcomes import Outcome, Stop
+from ..core.outcomes import Outcome, ServiceError
 from .request import bearer_digest, read_headers
 from .response import Reply, refusal
 
@@ -40,7 +40,7 @@ class Probes:
     async def _scrape(self, scope: Scope, metrics: Callable[[], Awaitable[bytes]]) -> Reply:
         try:
             if bearer_digest(read_headers(scope)) != self._metrics_digest:
-                raise Stop(Outcome.BAD_TOKEN)
-        except Stop as stop:
+                raise ServiceError(Outcome.BAD_TOKEN)
+        except ServiceError as stop:
             return refusal(stop)
         return Reply(Outcome.OK, 200, await metrics(), {"content-type": _TEXT})

@@ -3,7 +3,7 @@
 from starlette.types import Scope
 
 from ..auth.profiles import digest
-from ..core.outcomes import Outcome, Stop
+from ..core.outcomes import Outcome, ServiceError
 
 
 def read_headers(scope: Scope) -> dict[bytes, str]:
@@ -18,8 +18,8 @@ def read_headers(scope: Scope) -> dict[bytes, str]:
 def bearer_digest(headers: dict[bytes, str]) -> str:
     """Only digests are compared, so the time that it takes says nothing about a token."""
     if b"authorization" not in headers:
-        raise Stop(Outcome.NO_TOKEN)
+        raise ServiceError(Outcome.NO_TOKEN)
     scheme, _, token = headers[b"authorization"].partition(" ")
     if scheme.lower() != "bearer":
-        raise Stop(Outcome.BAD_TOKEN)
+        raise ServiceError(Outcome.BAD_TOKEN)
     return digest(token.strip(" \t"))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from starlette.types import Send
 
-from ..core.outcomes import Outcome, Stop
+from ..core.outcomes import Outcome, ServiceError
 from ..limits.rate_limiter import OverWindow
 from .mcp.message import Envelope
 
@@ -34,7 +34,7 @@ class Reply:
         await send({"type": "http.response.body", "body": self.body})
 
 
-def refusal(stop: Stop, envelope: Envelope | None = None) -> Reply:
+def refusal(stop: ServiceError, envelope: Envelope | None = None) -> Reply:
     """A tool call is refused with HTTP 200 and a tool error: any other status ends some clients' sessions."""
     outcome = stop.outcome
     headers = dict(_REFUSAL_HEADERS.get(outcome, {}))

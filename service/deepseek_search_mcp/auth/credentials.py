@@ -6,7 +6,7 @@ from typing import Generic, TypeVar
 
 from ..config.secret import ConfigError, Secret
 from ..config.settings import Settings
-from .profiles import Profile, Roster, digest, parse_roster, read_document
+from .profiles import Profile, ProfileRegistry, digest, parse_registry, read_document
 
 T = TypeVar("T")
 
@@ -69,7 +69,7 @@ class Credentials:
     ) -> None:
         """`report` hears each time that a file becomes invalid, and with no faults when it is mended."""
         self._key = _Watched(settings.api_key, Secret.read_word, _NO_KEY)
-        self._tokens = _Watched(settings.tokens, lambda text: parse_roster(read_document(text), text), _NO_TOKENS)
+        self._tokens = _Watched(settings.tokens, lambda text: parse_registry(read_document(text), text), _NO_TOKENS)
         self._report = report
         self._key.reread(True)
         self._tokens.reread(True)
@@ -80,16 +80,16 @@ class Credentials:
         return self._key.in_force
 
     @property
-    def roster(self) -> Roster | None:
+    def registry(self) -> ProfileRegistry | None:
         return self._tokens.in_force
 
     @property
     def profiles(self) -> Iterable[Profile]:
-        return self.roster.profiles.values() if self.roster else ()
+        return self.registry.profiles.values() if self.registry else ()
 
     @property
     def ready(self) -> bool:
-        return self.api_key is not None and self.roster is not None
+        return self.api_key is not None and self.registry is not None
 
     @property
     def faults(self) -> dict[str, tuple[str, ...]]:
@@ -101,16 +101,16 @@ class Credentials:
             self._adopt()
 
     def _adopt(self) -> None:
-        key, roster = self._key.candidate, self._tokens.candidate
+        key, registry = self._key.candidate, self._tokens.candidate
         key_faults, token_faults = (
             watched.latest.faults if isinstance(watched.latest, ConfigError) else ()
             for watched in (self._key, self._tokens)
         )
-        if key and roster and digest(key) in roster.grants:
+        if key and registry and digest(key) in registry.grants:
             assert self._tokens.source
             token_faults += self._tokens.source.fault("a token equals the API key; agents must never hold it").faults
         else:
-            self._key.in_force, self._tokens.in_force = key, roster
+            self._key.in_force, self._tokens.in_force = key, registry
         for file, before, now in (("key", self._key.faults, key_faults), ("tokens", self._tokens.faults, token_faults)):
             if now != before:
                 self._report(file, now)

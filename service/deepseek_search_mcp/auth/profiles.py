@@ -41,7 +41,7 @@ class Grant:
 
 
 @dataclass(frozen=True)
-class Roster:
+class ProfileRegistry:
     profiles: dict[str, Profile]
     grants: dict[str, Grant]  # by the token's digest
 
@@ -99,17 +99,17 @@ def read_document(source: Secret) -> dict[str, Any]:
     return document
 
 
-def parse_roster(document: dict[str, Any], source: Secret) -> Roster:
-    roster = Roster({}, {})
+def parse_registry(document: dict[str, Any], source: Secret) -> ProfileRegistry:
+    registry = ProfileRegistry({}, {})
     problems = [] if document else ["there are no profiles; add one with `deepseek-search-mcp token add NAME`"]
     for position, (name, value) in enumerate(document.items(), 1):
         try:
-            _add_profile(roster, name, value)
+            _add_profile(registry, name, value)
         except ValueError as error:
             problems.append(f"profile {position}{_quoted(name)}: {error}")
     if problems:
         raise source.fault(*problems)
-    return roster
+    return registry
 
 
 def _quoted(name: str) -> str:
@@ -117,16 +117,16 @@ def _quoted(name: str) -> str:
     return f" ({name})" if 0 < len(name) < 24 and name.isprintable() else ""
 
 
-def _add_profile(roster: Roster, name: str, value: object) -> None:
+def _add_profile(registry: ProfileRegistry, name: str, value: object) -> None:
     entry = _parse_entry({"tokens": [value]} if isinstance(value, str) else value)
     budget = None if entry.daily_budget is None else to_millionths(entry.daily_budget)
     profile = Profile(normal_name(name), entry.requests_per_minute, entry.max_concurrency, budget)
-    roster.profiles[profile.name] = profile
+    registry.profiles[profile.name] = profile
     for token in entry.tokens:
         token_digest, expires = parse_token(token)
-        if token_digest in roster.grants:
+        if token_digest in registry.grants:
             raise ValueError("one token stands twice, plain or hashed; give each profile its own")
-        roster.grants[token_digest] = Grant(profile, expires)
+        registry.grants[token_digest] = Grant(profile, expires)
 
 
 def _parse_entry(value: object) -> _Entry:

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from ..config.secret import ConfigError, Secret
-from .profiles import digest, normal_name, parse_roster, parse_token, read_document
+from .profiles import digest, normal_name, parse_registry, parse_token, read_document
 
 
 class TokensFile:
@@ -59,7 +59,7 @@ class TokensFile:
                 value = document.get(key, {"tokens": []})
                 document[key] = {"tokens": [value]} if isinstance(value, str) else value
                 yield document[key]
-                parse_roster(document, self._source)
+                parse_registry(document, self._source)
                 self._replace(json.dumps(document, indent=2, ensure_ascii=False) + "\n")
                 os.fsync(folder)
         except OSError as error:
@@ -73,7 +73,7 @@ class TokensFile:
             return {}
         document = read_document(self._source)
         if document:
-            parse_roster(document, self._source)
+            parse_registry(document, self._source)
         return document
 
     def _replace(self, text: str) -> None:

@@ -5,7 +5,7 @@ from typing import Any, Protocol
 
 from cachetools import TLRUCache
 
-from ..storage.connection import RedisFailed, RedisLink
+from ..storage.connection import PipelinedConnection, RedisUnavailable
 
 EMBEDDED_BYTES = 32 * 2**20
 REDIS_TIMEOUT = 0.45
@@ -13,8 +13,8 @@ _ENTRY_OVERHEAD = 1024  # the key, and Python's bookkeeping for it
 _REST = 1.0  # seconds for which a Redis that failed is left alone, so that a call does not meet a time-out at each step
 
 
-class Shelf(Protocol):
-    """Any method may raise RedisFailed."""
+class CacheBackend(Protocol):
+    """Any method may raise RedisUnavailable."""
 
     async def get(self, *keys: str) -> list[bytes | None]: ...
 
@@ -23,8 +23,8 @@ class Shelf(Protocol):
     async def drop(self, *keys: str) -> None: ...
 
 
-class RedisShelf:
-    def __init__(self, link: RedisLink) -> None:
+class RedisBackend:
+    def __init__(self, link: PipelinedConnection) -> None:
         self._link = link
         self._resting_until = 0.0
 
@@ -40,16 +40,16 @@ class RedisShelf:
 
     async def _call(self, *command: object) -> Any:
         if time.monotonic() < self._resting_until:
-            raise RedisFailed("resting")
+            raise RedisUnavailable("resting")
         try:
             return await self._link.call(*command)
-        except RedisFailed as failure:
+        except RedisUnavailable as failure:
             if failure.args == ("TimeoutError",):
                 self._resting_until = time.monotonic() + _REST
             raise
 
 
-class MemoryShelf:
+class MemoryBackend:
     def __init__(self, size: int = EMBEDDED_BYTES) -> None:
         self._entries: TLRUCache[str, tuple[bytes, float]] = TLRUCache(
             size, ttu=lambda _, entry, now: now + entry[1], getsizeof=lambda entry: len(entry[0]) + _ENTRY_OVERHEAD
@@ -62,7 +62,7 @@ class MemoryShelf:
         if if_absent and key in self._entries:
             return False
         if len(value) + _ENTRY_OVERHEAD > self._entries.maxsize:
-            raise RedisFailed("full")
+            raise RedisUnavailable("full")
         self._entries[key] = value, seconds
         return True
 

@@ -8,58 +8,60 @@ from typing import Any, TypeVar
 
 from ..auth.credentials import Credentials
 from ..config.settings import Settings
-from ..core.outcomes import Stop
+from ..core.outcomes import ServiceError
 from ..core.results import Page
 from ..limits.slot_request import Caller
-from ..storage.connection import RedisFailed
-from .backends import Shelf
-from .entries import Found, decode, encode
-from .single_flight import SENT, STORED, Flight
+from ..storage.connection import RedisUnavailable
+from .backends import CacheBackend
+from .entries import CacheResult, decode, encode
+from .single_flight import SENT, STORED, SingleFlight
 
 T = TypeVar("T")
 BeforeSending = Callable[[], Awaitable[None]] | None
-Ask = Callable[[BeforeSending], Awaitable[T | Found[T]]]
+Ask = Callable[[BeforeSending], Awaitable[T | CacheResult[T]]]
 
 
 class Cache:
-    def __init__(self, shelf: Shelf, credentials: Credentials, settings: Settings) -> None:
-        self._shelf = shelf
+    def __init__(self, backend: CacheBackend, credentials: Credentials, settings: Settings) -> None:
+        self._backend = backend
         self._credentials = credentials
         self._settings = settings
 
-    async def obtain(self, caller: Caller, tool: str, subject: str, ask: Ask[T]) -> Found[T]:
+    async def obtain(self, caller: Caller, tool: str, subject: str, ask: Ask[T]) -> CacheResult[T]:
         """`ask` runs once at most. It awaits its argument just before its request leaves."""
         key = self._key(caller.profile.name, tool, subject)
-        flight = Flight(self._shelf, key, self._settings.deadline_seconds)
+        flight = SingleFlight(self._backend, key, self._settings.deadline_seconds)
         try:
             turn = await self._find_or_lead(caller, tool, key, flight)
-        except RedisFailed:
+        except RedisUnavailable:
             turn = None
-        if isinstance(turn, Found):
+        if isinstance(turn, CacheResult):
             return turn
         if turn is None:
-            return Found.of(await ask(None))
+            return CacheResult.of(await ask(None))
         async with flight.leading():
             return await self._lead(tool, key, flight, ask)
 
     async def keep_spares(self, profile: str, pages: dict[str, Page]) -> None:
         """Page text from a search, in case DeepSeek cannot fetch one of those pages."""
         await asyncio.gather(
-            *(self._keep(self._key(profile, "spare", address), Found(page)) for address, page in pages.items())
+            *(self._keep(self._key(profile, "spare", address), CacheResult(page)) for address, page in pages.items())
         )
 
-    async def spare(self, profile: str, address: str) -> Found[Page] | None:
-        with suppress(RedisFailed):
+    async def spare(self, profile: str, address: str) -> CacheResult[Page] | None:
+        with suppress(RedisUnavailable):
             if found := await self._look_up("fetch", self._key(profile, "spare", address)):
-                return Found(found.value, found.stored_at)
+                return CacheResult(found.value, found.stored_at)
         return None
 
-    async def _find_or_lead(self, caller: Caller, tool: str, key: str, flight: Flight) -> Found[Any] | Flight | None:
+    async def _find_or_lead(
+        self, caller: Caller, tool: str, key: str, flight: SingleFlight
+    ) -> CacheResult[Any] | SingleFlight | None:
         """None: the cache has lost a flight or its result, so the call goes on alone."""
         deadline = caller.started + self._settings.deadline_seconds
         ending, lost_races = None, 0
         while lost_races < 10:  # more would mean that something unreadable holds the leader's key
-            entry, leader = await self._shelf.get(key, f"{key}:leader")
+            entry, leader = await self._backend.get(key, f"{key}:leader")
             if found := decode(tool, entry):
                 return found
             if ending == STORED:
@@ -74,27 +76,27 @@ class Cache:
                 lost_races += 1
         return None
 
-    async def _lead(self, tool: str, key: str, flight: Flight, ask: Ask[T]) -> Found[T]:
-        with suppress(RedisFailed):  # the last leader may have finished since the look-up
+    async def _lead(self, tool: str, key: str, flight: SingleFlight, ask: Ask[T]) -> CacheResult[T]:
+        with suppress(RedisUnavailable):  # the last leader may have finished since the look-up
             if stored := await self._look_up(tool, key):
                 flight.state = STORED
                 return stored
         try:
-            found = Found.of(await ask(flight.mark_sent))
-        except Stop as stop:
+            found = CacheResult.of(await ask(flight.mark_sent))
+        except ServiceError as stop:
             if flight.state == SENT:
                 flight.state = stop.outcome.word.encode()
             raise
         flight.state = STORED if await self._keep(key, found) else None
         return found
 
-    async def _look_up(self, tool: str, key: str) -> Found[Any] | None:
-        return decode(tool, (await self._shelf.get(key))[0])
+    async def _look_up(self, tool: str, key: str) -> CacheResult[Any] | None:
+        return decode(tool, (await self._backend.get(key))[0])
 
-    async def _keep(self, key: str, found: Found[Any]) -> bool:
+    async def _keep(self, key: str, found: CacheResult[Any]) -> bool:
         try:
-            return await self._shelf.put(key, encode(found), max(1, self._settings.cache_seconds - (found.age or 0)))
-        except RedisFailed:
+            return await self._backend.put(key, encode(found), max(1, self._settings.cache_seconds - (found.age or 0)))
+        except RedisUnavailable:
             return False
 
     def _key(self, profile: str, kind: str, subject: str) -> str:

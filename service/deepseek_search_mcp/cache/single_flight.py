@@ -8,10 +8,10 @@ import os
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
-from ..core.outcomes import Outcome, Stop
+from ..core.outcomes import Outcome, ServiceError
 from ..limits.slot_request import Caller
-from ..storage.connection import RedisFailed
-from .backends import Shelf
+from ..storage.connection import RedisUnavailable
+from .backends import CacheBackend
 
 UNSENT, SENT, STORED = b"unsent", b"sent", b"stored"  # or the word of the outcome that it failed with
 _LEADER_SECONDS = 4
@@ -20,9 +20,9 @@ _POLL_SECONDS = 0.04
 _PATIENCE = 2.5  # for a cache that fails, so that a short stall does not make every follower pay
 
 
-class Flight:
-    def __init__(self, shelf: Shelf, key: str, longest: float) -> None:
-        self._shelf = shelf
+class SingleFlight:
+    def __init__(self, backend: CacheBackend, key: str, longest: float) -> None:
+        self._backend = backend
         self._key = key
         self._leader_key = f"{key}:leader"
         self._name = os.urandom(8).hex()
@@ -31,14 +31,14 @@ class Flight:
 
     async def try_to_lead(self) -> bool:
         await self._publish(self._longest)  # first, so that no follower finds a flight without a state
-        if await self._shelf.put(self._leader_key, self._name.encode(), _LEADER_SECONDS, if_absent=True):
+        if await self._backend.put(self._leader_key, self._name.encode(), _LEADER_SECONDS, if_absent=True):
             return True
-        await self._shelf.drop(f"{self._key}:{self._name}")
+        await self._backend.drop(f"{self._key}:{self._name}")
         return False
 
     async def mark_sent(self) -> None:
         self.state = SENT
-        with suppress(RedisFailed):
+        with suppress(RedisUnavailable):
             await self._publish(self._longest)
 
     @asynccontextmanager
@@ -54,10 +54,10 @@ class Flight:
             ours = [self._leader_key]
             try:
                 await self._publish(_ENDING_SECONDS)
-            except RedisFailed:
+            except RedisUnavailable:
                 ours.append(f"{self._key}:{self._name}")  # a full Redis still deletes
-            with suppress(RedisFailed):
-                await self._shelf.drop(*ours)
+            with suppress(RedisUnavailable):
+                await self._backend.drop(*ours)
 
     async def follow(self, name: bytes, caller: Caller, deadline: float) -> bytes | None:
         """UNSENT or STORED once that flight is over, or None if the cache lost it. A failure is raised as ours."""
@@ -68,10 +68,10 @@ class Flight:
         while clock() + _POLL_SECONDS < deadline:
             await asyncio.sleep(_POLL_SECONDS)
             if reason := caller.gone():
-                raise Stop(reason)
+                raise ServiceError(reason)
             try:
-                leader, state = await self._shelf.get(self._leader_key, state_key)
-            except RedisFailed:
+                leader, state = await self._backend.get(self._leader_key, state_key)
+            except RedisUnavailable:
                 if clock() - answered_at > _PATIENCE:
                     raise
                 has_failed = True
@@ -82,17 +82,17 @@ class Flight:
             if state == SENT and not has_failed:  # its leader died
                 break
             if outcome := Outcome.__members__.get((state or b"").decode(errors="replace").upper()):
-                raise Stop(outcome)
+                raise ServiceError(outcome)
             return state if state in (UNSENT, STORED) else None
-        raise Stop(Outcome.SHARED_CALL_LOST)
+        raise ServiceError(Outcome.SHARED_CALL_LOST)
 
     async def _publish(self, seconds: float) -> None:
-        await self._shelf.put(f"{self._key}:{self._name}", self.state or b"", seconds)
+        await self._backend.put(f"{self._key}:{self._name}", self.state or b"", seconds)
 
     async def _renew(self, ended: asyncio.Event) -> None:
         while not ended.is_set():
             try:
                 await asyncio.wait_for(ended.wait(), _LEADER_SECONDS / 4)
             except TimeoutError:
-                with suppress(RedisFailed):
-                    await self._shelf.put(self._leader_key, self._name.encode(), _LEADER_SECONDS)
+                with suppress(RedisUnavailable):
+                    await self._backend.put(self._leader_key, self._name.encode(), _LEADER_SECONDS)

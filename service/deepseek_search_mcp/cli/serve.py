@@ -35,7 +35,7 @@ def run(given: Mapping[str, str], demo: bool, state: Path | None) -> None:
     settings, credentials, faults = check_all(environ)
     if faults:
         raise ConfigError(*faults)
-    if not (token and credentials.roster and credentials.roster.identify(digest(token))):
+    if not (token and credentials.registry and credentials.registry.identify(digest(token))):
         token = None
 
     def greet(url: str) -> None:

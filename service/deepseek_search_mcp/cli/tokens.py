@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from ..auth.profiles import parse_roster, read_document
+from ..auth.profiles import parse_registry, read_document
 from ..auth.tokens_file import TokensFile
 from ..config.money import to_decimal_text
 from ..config.secret import ConfigError, Secret
@@ -69,9 +69,9 @@ def list_tokens() -> None:
     """Show the profiles. A fingerprint is the start of a token's SHA-256."""
     if not (source := Secret.find("MCP_TOKENS", os.environ)):
         raise ConfigError("MCP_TOKENS_FILE: not set; set it to the path of the tokens file.")
-    roster = parse_roster(read_document(source), source)
-    tokens: dict[str, list[str]] = {name: [] for name in roster.profiles}
-    for token_digest, grant in roster.grants.items():
+    registry = parse_registry(read_document(source), source)
+    tokens: dict[str, list[str]] = {name: [] for name in registry.profiles}
+    for token_digest, grant in registry.grants.items():
         end = f" ({'expired' if grant.expired else 'until'} {grant.expires:%Y-%m-%d %H:%M %Z})" if grant.expires else ""
         tokens[grant.profile.name].append(token_digest[:12] + end)
     rows = [
@@ -82,6 +82,6 @@ def list_tokens() -> None:
             str(profile.max_concurrency or "-"),
             "-" if profile.daily_budget is None else to_decimal_text(profile.daily_budget),
         )
-        for name, profile in roster.profiles.items()
+        for name, profile in registry.profiles.items()
     ]
     print_table(("Profile", "Fingerprint"), ("Requests/min", "Slots", "Daily budget"), rows)

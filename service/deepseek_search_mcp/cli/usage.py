@@ -14,9 +14,9 @@ from ..config.money import to_decimal_text
 from ..config.secret import ConfigError
 from ..config.settings import Settings
 from ..core.outcomes import Billing
-from ..limits.ledger import Budget, Ledger, Row, Standing
-from ..limits.store import Store
-from ..storage.connection import RedisFailed
+from ..limits.ledger import Budget, BudgetStatus, Ledger, Row
+from ..limits.store import LimitStore
+from ..storage.connection import RedisUnavailable
 from .table import print_table
 
 _COLUMNS = ("day", "profile", "tool", *Billing, "cost", "saved", "currency")
@@ -33,7 +33,7 @@ def run(environ: Mapping[str, str], days: int, form: str) -> None:
         )
     try:
         rows, today = asyncio.run(_read(settings, days))
-    except RedisFailed:
+    except RedisUnavailable:
         sys.exit("REDIS_URL: Redis did not answer; `doctor` says why.")
     if form == "json":
         _print_json(rows, today, settings)
@@ -43,8 +43,8 @@ def run(environ: Mapping[str, str], days: int, form: str) -> None:
         _print_table(rows, today, settings, days)
 
 
-async def _read(settings: Settings, days: int) -> tuple[list[Row], Standing]:
-    store, profiles = Store.open(settings), Credentials(settings).profiles
+async def _read(settings: Settings, days: int) -> tuple[list[Row], BudgetStatus]:
+    store, profiles = LimitStore.open(settings), Credentials(settings).profiles
     try:
         ledger = Ledger(store, settings)
         return await ledger.read(days), await ledger.standing(profiles)
@@ -58,7 +58,7 @@ def _record(row: Row) -> dict[str, object]:
     return dict(zip(_COLUMNS, values, strict=True))
 
 
-def _print_json(rows: list[Row], today: Standing, settings: Settings) -> None:
+def _print_json(rows: list[Row], today: BudgetStatus, settings: Settings) -> None:
     budgets = [
         {
             "profile": name,
@@ -82,7 +82,7 @@ def _print_csv(rows: list[Row]) -> None:
     sys.stdout.buffer.write(text.encode("ascii" if text.isascii() else "utf-8-sig"))  # Excel needs the BOM
 
 
-def _print_table(rows: list[Row], today: Standing, settings: Settings, days: int) -> None:
+def _print_table(rows: list[Row], today: BudgetStatus, settings: Settings, days: int) -> None:
     everyone = "(all)"
     sums: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
     for name in (*today.profiles, everyone):

@@ -8,7 +8,7 @@ from typing import Self
 
 
 class ConfigError(Exception):
-    """One line for each fault. A line names the setting and the cure, and holds no secret."""
+    """One line for each fault. A line names the setting and the hint, and holds no secret."""
 
     def __init__(self, *faults: str) -> None:
         super().__init__("\n".join(faults))
@@ -37,8 +37,8 @@ class Secret:
         except UnicodeDecodeError:
             raise self.fault("the file is not UTF-8 (UTF-16 or GBK, perhaps); save it as UTF-8") from None
         except OSError as error:
-            cure = f"give the path of a file that user {os.getuid()} can read"
-            raise self.fault(f"cannot read the file ({error.strerror}); {cure}") from None
+            hint = f"give the path of a file that user {os.getuid()} can read"
+            raise self.fault(f"cannot read the file ({error.strerror}); {hint}") from None
         if not text:
             raise self.fault("the file is empty; write the secret into it")
         return text

@@ -1,4 +1,4 @@
-"""Every setting, checked once at start. A field's description is the cure that a bad value gets."""
+"""Every setting, checked once at start. A field's description is the hint that a bad value gets."""
 
 from collections.abc import Callable, Mapping
 from decimal import Decimal
@@ -19,9 +19,9 @@ SECRETS = ("DEEPSEEK_API_KEY", "MCP_TOKENS", "REDIS_URL", "MCP_CACHE_REDIS_URL",
 _lower = BeforeValidator(str.lower)
 
 
-def _setting(name: str, default: Any, cure: str, **rules: Any) -> Any:
+def _setting(name: str, default: Any, hint: str, **rules: Any) -> Any:
     rules["validate_default"] = default is not None
-    return Field(default, validation_alias=name, description=cure, **rules)
+    return Field(default, validation_alias=name, description=hint, **rules)
 
 
 def _whole(name: str, default: int | None, least: int, most: int = 10**9) -> Any:
@@ -139,14 +139,14 @@ class Settings(BaseModel):
     def check(cls, environ: Mapping[str, str]) -> tuple[Self, list[str]]:
         """Every fault, and the settings with defaults in place of the bad values."""
         values, faults = _read_secrets(environ)
-        cures = {str(field.validation_alias): field.description for field in cls.model_fields.values()}
-        for name, cure in cures.items():
+        hints = {str(field.validation_alias): field.description for field in cls.model_fields.values()}
+        for name, hint in hints.items():
             if name in SECRETS or not (value := environ.get(name, "").strip()):
                 continue
             try:
                 cls.model_validate({name: value})
             except (ValidationError, OSError):  # a time zone's name is looked up as a file
-                faults.append(f"{name}: {cure}.")
+                faults.append(f"{name}: {hint}.")
             else:
                 values[name] = value
         settings = cls.model_validate(values)

@@ -14,7 +14,7 @@ NOBODY = Profile("")
 
 
 @dataclass(slots=True, eq=False)
-class Exchange:
+class RequestContext:
     credentials: Credentials
     receive: Receive
     request_id: str = field(default_factory=lambda: os.urandom(8).hex())
@@ -37,8 +37,8 @@ class Exchange:
         if self._hang_up and self._hang_up.done():
             return Outcome.HUNG_UP
         if self.token_digest:
-            roster = self.credentials.roster
-            profile = roster.identify(self.token_digest) if roster else None
+            registry = self.credentials.registry
+            profile = registry.identify(self.token_digest) if registry else None
             if not profile or profile.name != self.profile.name:
                 return Outcome.REVOKED
             self.profile = profile

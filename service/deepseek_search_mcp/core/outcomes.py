@@ -111,7 +111,7 @@ class Outcome(Enum):
     INTERNAL_ERROR = ("The service failed. The operator can find the place in its log.", 500, -32603, True, "unknown")
 
 
-class Stop(Exception):
+class ServiceError(Exception):
     """Ends a request with an outcome. `details` fill its text, and never come from the request."""
 
     def __init__(self, outcome: Outcome, **details: object) -> None:

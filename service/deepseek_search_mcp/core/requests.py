@@ -5,7 +5,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
-from .outcomes import Outcome, Stop
+from .outcomes import Outcome, ServiceError
 from .url_guard import public_url
 
 MIN_CHARS = 500
@@ -34,7 +34,7 @@ class Arguments(BaseModel):
             return cls.model_validate({k: _whole(v) for k, v in given.items() if v is not None or k not in known})
         except ValidationError as error:
             rules = {cls._rule(fault["loc"], fault.get("ctx", {}).get("error")): None for fault in error.errors()}
-        raise Stop(Outcome.BAD_ARGUMENT, rules=" ".join(rules))
+        raise ServiceError(Outcome.BAD_ARGUMENT, rules=" ".join(rules))
 
     @classmethod
     def _rule(cls, place: tuple[int | str, ...], cause: object) -> str:
@@ -65,7 +65,7 @@ class FetchArguments(Arguments):
     def parse(cls, given: Mapping[str, Any]) -> Self:
         arguments = super().parse(given)
         if arguments.question and arguments.offset:
-            raise Stop(Outcome.BAD_ARGUMENT, rules="`offset` must be 0 with `question`: give one or the other.")
+            raise ServiceError(Outcome.BAD_ARGUMENT, rules="`offset` must be 0 with `question`: give one or the other.")
         return arguments
 
     def room(self, limit: int) -> int:

@@ -7,15 +7,15 @@ from functools import partial
 from typing import Any, TypeVar
 
 from ..cache.cache import Ask, BeforeSending, Cache
-from ..cache.entries import Found
+from ..cache.entries import CacheResult
 from ..config.settings import Settings
 from ..content.clean import clean
 from ..deepseek import wire
 from ..limits.ledger import Ledger
 from ..render.hits import render_hits
 from ..render.page import render_page
-from .context import Exchange
-from .outcomes import Billing, Outcome, Stop
+from .context import RequestContext
+from .outcomes import Billing, Outcome, ServiceError
 from .paid import PaidCalls
 from .requests import FetchArguments, SearchArguments
 from .results import Hit, Page, page_address
@@ -36,7 +36,7 @@ class Tools:
         self._pool = pool
         self._settings = settings
 
-    async def search(self, given: Mapping[str, Any], exchange: Exchange) -> tuple[Outcome, str]:
+    async def search(self, given: Mapping[str, Any], context: RequestContext) -> tuple[Outcome, str]:
         arguments = SearchArguments.parse(given)
         payload: dict[str, object] = {
             "query": arguments.query,
@@ -48,18 +48,18 @@ class Tools:
             return wire.read_hits(document)
 
         async def ask(before_sending: BeforeSending) -> list[Hit]:
-            hits = await self._paid.send(exchange, "search", payload, read, before_sending)
+            hits = await self._paid.send(context, "search", payload, read, before_sending)
             if self._cache and arguments.need_content:
-                await self._cache.keep_spares(exchange.profile.name, _pages_in(hits))
+                await self._cache.keep_spares(context.profile.name, _pages_in(hits))
             return hits
 
-        found = await self._obtain(exchange, "search", repr(payload), ask)
+        found = await self._obtain(context, "search", repr(payload), ask)
         room = arguments.room(self._settings.max_output_chars)
         render = partial(render_hits, found.value, arguments.query, room, arguments.need_content, _age_note(found))
         text = await self._compute(sum(len(hit.content) for hit in found.value), render)
         return Outcome.OK if found.fresh else Outcome.CACHED, text
 
-    async def fetch(self, given: Mapping[str, Any], exchange: Exchange) -> tuple[Outcome, str]:
+    async def fetch(self, given: Mapping[str, Any], context: RequestContext) -> tuple[Outcome, str]:
         arguments = FetchArguments.parse(given)
         address = page_address(arguments.url)
 
@@ -69,31 +69,31 @@ class Tools:
             # Not in the pool: this holds a slot, so it must not wait behind another call's ranking.
             return work() if size < 4 * _HEAVY_CHARS else await asyncio.to_thread(work)
 
-        async def ask(before_sending: BeforeSending) -> Page | Found[Page]:
+        async def ask(before_sending: BeforeSending) -> Page | CacheResult[Page]:
             try:
-                page = await self._paid.send(exchange, "fetch", {"url": arguments.url}, read, before_sending)
+                page = await self._paid.send(context, "fetch", {"url": arguments.url}, read, before_sending)
                 if not page.text or page.text.isspace():  # DeepSeek billed it, but there is nothing to show
-                    raise Stop(Outcome.PAGE_EMPTY)
-            except Stop as stop:
+                    raise ServiceError(Outcome.PAGE_EMPTY)
+            except ServiceError as stop:
                 cache = None if stop.outcome.is_error else self._cache  # no error: the page could not be read
-                if cache and (spare := await cache.spare(exchange.profile.name, address)):
+                if cache and (spare := await cache.spare(context.profile.name, address)):
                     return spare
                 raise
             return page
 
-        found: Found[Page] = await self._obtain(exchange, "fetch", address, ask)
+        found: CacheResult[Page] = await self._obtain(context, "fetch", address, ask)
         page, room = found.value, arguments.room(self._settings.max_output_chars)
         render = partial(render_page, page, arguments.url, room, arguments.offset, arguments.question, _age_note(found))
         text = await self._compute(len(page.text) if arguments.question else 0, render)
         return (Outcome.RESCUED if page.from_search else Outcome.OK) if found.fresh else Outcome.CACHED, text
 
-    async def _obtain(self, exchange: Exchange, tool: str, subject: str, ask: Ask[T]) -> Found[T]:
+    async def _obtain(self, context: RequestContext, tool: str, subject: str, ask: Ask[T]) -> CacheResult[T]:
         if not self._cache:
-            return Found.of(await ask(None))
-        found: Found[T] = await self._cache.obtain(exchange, tool, subject, ask)
+            return CacheResult.of(await ask(None))
+        found: CacheResult[T] = await self._cache.obtain(context, tool, subject, ask)
         if not found.fresh:
-            exchange.billing = Billing.CACHED
-            await self._ledger.record_saving(exchange.request_id, exchange.profile.name, tool)
+            context.billing = Billing.CACHED
+            await self._ledger.record_saving(context.request_id, context.profile.name, tool)
         return found
 
     async def _compute(self, chars: int, work: Callable[[], T]) -> T:
@@ -113,5 +113,5 @@ def _pages_in(hits: list[Hit]) -> dict[str, Page]:
     return pages
 
 
-def _age_note(found: Found[Any]) -> str:
+def _age_note(found: CacheResult[Any]) -> str:
     return "" if found.age is None else f"[From the cache, {found.age} s old.]"

@@ -11,7 +11,7 @@ import httpx
 
 from .. import __version__
 from ..config.settings import Settings
-from ..core.outcomes import Outcome, Stop
+from ..core.outcomes import Outcome, ServiceError
 from . import wire
 from .transport import Transport
 
@@ -64,7 +64,7 @@ class DeepSeek:
         on_sent: Callable[[], None] = lambda: None,
         seconds_left: float = float("inf"),
     ) -> dict[str, Any]:
-        """The JSON object of a 200, or Stop."""
+        """The JSON object of a 200, or ServiceError."""
         endpoint = ENDPOINTS[name]
         sent, status = False, 0
 
@@ -91,10 +91,12 @@ class DeepSeek:
             # A 404 about the page has a body. One without is about the API's address.
             failure = Outcome.UPSTREAM_FAILED if body == bytearray() and status == 404 else endpoint.too_large
         if not sent:
-            raise Stop(Outcome.UPSTREAM_UNREACHABLE)
+            raise ServiceError(Outcome.UPSTREAM_UNREACHABLE)
         if status in (0, 200) or failure is Outcome.UPSTREAM_FAILED:
-            raise Stop(failure)
-        raise Stop(endpoint.about_the_page.get(status) or _ABOUT_THE_ACCOUNT.get(status, Outcome.UPSTREAM_FAILED))
+            raise ServiceError(failure)
+        raise ServiceError(
+            endpoint.about_the_page.get(status) or _ABOUT_THE_ACCOUNT.get(status, Outcome.UPSTREAM_FAILED)
+        )
 
     def _request(self, name: str, payload: dict[str, object] | None, api_key: str) -> httpx.Request:
         headers = {

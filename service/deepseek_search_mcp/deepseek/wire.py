@@ -7,7 +7,7 @@ from datetime import date, datetime, timedelta, timezone
 from typing import Any
 
 from ..content.clean import clean
-from ..core.outcomes import Outcome, Stop
+from ..core.outcomes import Outcome, ServiceError
 from ..core.results import Hit, Page, page_address
 
 BEIJING = timezone(timedelta(hours=8))
@@ -20,7 +20,7 @@ def parse_object(body: bytes | bytearray) -> dict[str, Any]:
     except (ValueError, RecursionError):
         document = None
     if not isinstance(document, dict) or document.get("error"):
-        raise Stop(Outcome.UPSTREAM_MALFORMED)
+        raise ServiceError(Outcome.UPSTREAM_MALFORMED)
     return document
 
 
@@ -28,7 +28,7 @@ def read_hits(document: dict[str, Any]) -> list[Hit]:
     """One hit for each page: DeepSeek lists a page again under fragments such as `#1`, with another summary."""
     items = document.get("results")
     if items == []:
-        raise Stop(Outcome.NO_HITS)
+        raise ServiceError(Outcome.NO_HITS)
     hits: dict[str, Hit] = {}
     for item in items if isinstance(items, list) else ():
         if not isinstance(item, dict) or not _text(item, "url"):
@@ -41,16 +41,16 @@ def read_hits(document: dict[str, Any]) -> list[Hit]:
             first.title = first.title or hit.title
             first.content = max(first.content, hit.content, key=len)
     if not hits:
-        raise Stop(Outcome.UPSTREAM_MALFORMED)
+        raise ServiceError(Outcome.UPSTREAM_MALFORMED)
     return list(hits.values())
 
 
 def read_page(document: dict[str, Any], escaped: bool) -> Page:
     content = document.get("content")
     if not isinstance(content, str):
-        raise Stop(Outcome.UPSTREAM_MALFORMED)
+        raise ServiceError(Outcome.UPSTREAM_MALFORMED)
     if not content:
-        raise Stop(Outcome.PAGE_EMPTY)
+        raise ServiceError(Outcome.PAGE_EMPTY)
     return Page(_text(document, "title"), clean(unescape(content) if escaped else content))
 
 

@@ -11,19 +11,19 @@ from redis.exceptions import RedisError
 
 from ..config.settings import Settings
 from ..core.outcomes import Outcome
-from ..storage.connection import RedisFailed
-from .slot_request import Ticket
-from .store import Store
+from ..storage.connection import RedisUnavailable
+from .slot_request import SlotRequest
+from .store import LimitStore
 
 TICK = 0.25
 RENEW_AFTER = 1.5  # a lease lasts 8 s
 
 
-class Pulse:
-    def __init__(self, store: Store, settings: Settings) -> None:
+class LeaseKeeper:
+    def __init__(self, store: LimitStore, settings: Settings) -> None:
         self.worker = secrets.token_hex(6)
-        self.waiting: dict[str, Ticket] = {}
-        self.running: set[Ticket] = set()
+        self.waiting: dict[str, SlotRequest] = {}
+        self.running: set[SlotRequest] = set()
         self.unsettled: deque[tuple[str, ...]] = deque()
         self._store = store
         self._shape = settings.max_concurrency, settings.search_qps, settings.fetch_qps
@@ -33,8 +33,8 @@ class Pulse:
         """One of the scripts that share lua/slots.lua."""
         return await self._store.run(script, *self._shape, *arguments)
 
-    async def report_late(self, ticket: Ticket) -> None:
-        with suppress(RedisFailed):
+    async def report_late(self, ticket: SlotRequest) -> None:
+        with suppress(RedisUnavailable):
             await self.run("late", ticket.name)
 
     def wake_all(self) -> None:
@@ -61,7 +61,7 @@ class Pulse:
             for task in self._tasks:
                 task.cancel()
             await asyncio.gather(*self._tasks, return_exceptions=True)
-            with suppress(RedisFailed):
+            with suppress(RedisUnavailable):
                 await self._settle_again()
 
     async def _tick_forever(self) -> None:
@@ -71,7 +71,7 @@ class Pulse:
             try:
                 pause = await self._tick()
                 await self._settle_again()
-            except RedisFailed:
+            except RedisUnavailable:
                 self.refuse_all(Outcome.REDIS_DOWN)
                 pause = TICK
 

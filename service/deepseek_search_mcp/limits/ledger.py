@@ -9,8 +9,8 @@ from datetime import date, datetime, timedelta
 
 from ..auth.profiles import Profile
 from ..config.settings import Settings
-from ..storage.connection import RedisFailed
-from .store import Store
+from ..storage.connection import RedisUnavailable
+from .store import LimitStore
 
 KEPT_DAYS = 400
 
@@ -37,7 +37,7 @@ class Budget:
 
 
 @dataclass
-class Standing:
+class BudgetStatus:
     """Today, in millionths of the current currency."""
 
     spent: Counter[str]  # by profile
@@ -46,7 +46,7 @@ class Standing:
 
 
 class Ledger:
-    def __init__(self, store: Store, settings: Settings, clock: Callable[[], float] = time.time) -> None:
+    def __init__(self, store: LimitStore, settings: Settings, clock: Callable[[], float] = time.time) -> None:
         self._store = store
         self._settings = settings
         self._clock = clock
@@ -59,7 +59,7 @@ class Ledger:
 
     async def record_saving(self, request_id: str, profile: str, tool: str) -> None:
         account = f"{profile} {tool} {self._settings.currency}"
-        with suppress(RedisFailed):  # only a statistic is lost
+        with suppress(RedisUnavailable):  # only a statistic is lost
             await self._store.run("saving", request_id, self.today().isoformat(), account, self._settings.price)
 
     async def read(self, days: int) -> list[Row]:
@@ -71,14 +71,14 @@ class Ledger:
             rows += _parse(day, await self._store.link.call("HGETALL", f"{self._store.base}usage:{day}"))
         return rows
 
-    async def standing(self, profiles: Iterable[Profile]) -> Standing:
+    async def standing(self, profiles: Iterable[Profile]) -> BudgetStatus:
         spent: Counter[str] = Counter()
         for row in await self.read(1):
             if row.currency == self._settings.currency:
                 spent[row.profile] += row.money["cost"]
         budgets = {p.name: Budget(p.daily_budget, spent[p.name]) for p in profiles if p.daily_budget is not None}
         service = self._settings.budget
-        return Standing(spent, None if service is None else Budget(service, spent.total()), budgets)
+        return BudgetStatus(spent, None if service is None else Budget(service, spent.total()), budgets)
 
 
 def _parse(day: date, fields: dict[bytes, bytes]) -> list[Row]:

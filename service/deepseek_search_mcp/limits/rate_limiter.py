@@ -3,19 +3,19 @@
 import math
 
 from ..auth.profiles import Profile
-from ..core.outcomes import Outcome, Stop
-from ..storage.connection import RedisFailed
-from .store import Store
+from ..core.outcomes import Outcome, ServiceError
+from ..storage.connection import RedisUnavailable
+from .store import LimitStore
 
 
-class OverWindow(Stop):
+class OverWindow(ServiceError):
     def __init__(self, limit: int, wait: int) -> None:
         super().__init__(Outcome.RATE_LIMITED, limit=limit, wait=wait)
         self.wait = wait
 
 
-class Window:
-    def __init__(self, store: Store, default_limit: int) -> None:
+class RateLimiter:
+    def __init__(self, store: LimitStore, default_limit: int) -> None:
         self._store = store
         self._default_limit = default_limit
 
@@ -24,7 +24,7 @@ class Window:
         limit = profile.requests_per_minute or self._default_limit
         try:
             wait_ms = await self._store.run("window", profile.name, request_id, limit)
-        except RedisFailed:
+        except RedisUnavailable:
             return False
         if wait_ms:
             raise OverWindow(limit, min(60, math.ceil(wait_ms / 1000)))

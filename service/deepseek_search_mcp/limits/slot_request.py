@@ -22,7 +22,7 @@ class Caller(Protocol):
 
 
 @dataclass(eq=False)
-class Ticket:
+class SlotRequest:
     name: str  # as lua/slots.lua describes it
     caller: Caller
     wake: asyncio.Event = field(default_factory=asyncio.Event)

@@ -8,7 +8,7 @@ from typing import Any, Self
 from redis.exceptions import NoScriptError
 
 from ..config.settings import Settings
-from ..storage.connection import RedisFailed, RedisLink, connect
+from ..storage.connection import PipelinedConnection, RedisUnavailable, connect
 
 KEY_FORMAT = "v1"
 TIMEOUT = 0.7  # so that a stalled Redis refuses a call within a second
@@ -29,8 +29,8 @@ def _lua(name: str) -> str:
     return (files(__package__) / "lua" / f"{name}.lua").read_text(encoding="utf-8")
 
 
-class Store:
-    def __init__(self, link: RedisLink, prefix: str, clock: str | None = None) -> None:
+class LimitStore:
+    def __init__(self, link: PipelinedConnection, prefix: str, clock: str | None = None) -> None:
         """`clock` is Lua that defines `now`, for tests that move time."""
         self.link = link
         self.base = f"{prefix}:{KEY_FORMAT}:{{limits}}:"
@@ -42,11 +42,13 @@ class Store:
     @classmethod
     def open(cls, settings: Settings, on_failure: Callable[[str], None] = lambda kind: None) -> Self:
         if settings.redis_url:
-            link = RedisLink(connect(settings.redis_url.get_secret_value()), TIMEOUT, on_failure)
+            link = PipelinedConnection(connect(settings.redis_url.get_secret_value()), TIMEOUT, on_failure)
         else:
             from fakeredis import FakeAsyncRedis, FakeServer  # not worth its memory beside a real Redis
 
-            link = RedisLink(FakeAsyncRedis(server=FakeServer()), 60, on_failure)  # it can be busy, but never down
+            link = PipelinedConnection(
+                FakeAsyncRedis(server=FakeServer()), 60, on_failure
+            )  # it can be busy, but never down
         return cls(link, settings.redis_prefix)
 
     async def run(self, script: str, *arguments: str | int) -> Any:
@@ -60,6 +62,6 @@ class Store:
         """A write, because a full or read-only Redis still answers PING."""
         try:
             await self.link.call("SET", f"{self.base}ready", 1, "PX", 1000)
-        except RedisFailed:
+        except RedisUnavailable:
             return False
         return True

@@ -2,7 +2,7 @@
 
 from prometheus_client import Counter, Histogram
 
-from ..core.context import Exchange
+from ..core.context import RequestContext
 from ..core.outcomes import Outcome
 
 _BUCKETS = (0.005, 0.025, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 20, 35)
@@ -30,14 +30,14 @@ class Counters:
         for label in ("key", "tokens"):
             self.failed_reloads.labels(label)
 
-    def count(self, exchange: Exchange, outcome: Outcome) -> None:
-        if not exchange.tool:
+    def count(self, context: RequestContext, outcome: Outcome) -> None:
+        if not context.tool:
             self._refusals.labels(outcome.word).inc()
             return
-        self._calls.labels(exchange.profile.name, exchange.tool, outcome.word).inc()
+        self._calls.labels(context.profile.name, context.tool, outcome.word).inc()
         if outcome is Outcome.CACHED:
-            self._cache_hits.labels(exchange.tool).inc()
-        if exchange.queue_seconds is not None:
-            self._queue.labels(exchange.tool).observe(exchange.queue_seconds)
-        if exchange.upstream_seconds is not None:
-            self._upstream.labels(exchange.tool).observe(exchange.upstream_seconds)
+            self._cache_hits.labels(context.tool).inc()
+        if context.queue_seconds is not None:
+            self._queue.labels(context.tool).observe(context.queue_seconds)
+        if context.upstream_seconds is not None:
+            self._upstream.labels(context.tool).observe(context.upstream_seconds)

@@ -30,13 +30,13 @@ class Log:
 
     def take_over_process(self) -> None:
         """Leaves libraries and the interpreter no other way to write a message."""
-        logging.basicConfig(handlers=[LibraryFaults(self)], level=logging.ERROR, force=True)
+        logging.basicConfig(handlers=[LibraryErrorHandler(self)], level=logging.ERROR, force=True)
         warnings.simplefilter("ignore")
         sys.excepthook = lambda _type, error, _trace: self.exception(error)
         sys.unraisablehook = lambda lost: self.exception(lost.exc_value or lost.exc_type())
 
 
-class LibraryFaults(logging.Handler):
+class LibraryErrorHandler(logging.Handler):
     """Reports that a library logged an error, and where, without its text."""
 
     def __init__(self, log: Log) -> None:

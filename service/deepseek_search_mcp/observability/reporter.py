@@ -2,7 +2,7 @@
 
 import time
 
-from ..core.context import Exchange
+from ..core.context import RequestContext
 from ..core.outcomes import Billing, Outcome
 from .counters import Counters
 from .log import Log
@@ -12,29 +12,29 @@ _OPERATORS_TO_MEND = (Outcome.KEY_REFUSED, Outcome.NO_BALANCE, Outcome.UPSTREAM_
 _BILLED = {Billing.BILLED: True, Billing.UNKNOWN: None}
 
 
-class Report:
+class Reporter:
     def __init__(self, log: Log, counters: Counters | None) -> None:
         self._log = log
         self._counters = counters
         self._last_logged: dict[tuple[str, ...], float] = {}
 
-    def request(self, exchange: Exchange, status: int) -> None:
-        outcome = exchange.outcome or Outcome.INTERNAL_ERROR
+    def request(self, context: RequestContext, status: int) -> None:
+        outcome = context.outcome or Outcome.INTERNAL_ERROR
         if self._counters:
-            self._counters.count(exchange, outcome)
+            self._counters.count(context, outcome)
         if outcome in _OPERATORS_TO_MEND:
             self._lasting_fault("upstream_fault", outcome=outcome.word)
         if self._log.wants_calls:
             self._log.event(
                 "call",
-                request_id=exchange.request_id,
-                profile=exchange.profile.name or None,
-                tool=exchange.tool or None,
+                request_id=context.request_id,
+                profile=context.profile.name or None,
+                tool=context.tool or None,
                 outcome=outcome.word,
                 status=status,
-                queue_ms=round((exchange.queue_seconds or 0) * 1000),
-                upstream_ms=round((exchange.upstream_seconds or 0) * 1000),
-                billed=_BILLED.get(exchange.billing, False),
+                queue_ms=round((context.queue_seconds or 0) * 1000),
+                upstream_ms=round((context.upstream_seconds or 0) * 1000),
+                billed=_BILLED.get(context.billing, False),
             )
 
     def redis_failed(self, redis: str, kind: str) -> None:

@@ -12,12 +12,12 @@ from prometheus_client.multiprocess import MultiProcessCollector
 from ..auth.credentials import Credentials
 from ..config.settings import Settings
 from ..limits.ledger import Ledger
-from ..limits.store import Store
-from ..storage.connection import RedisFailed
+from ..limits.store import LimitStore
+from ..storage.connection import RedisUnavailable
 
 
 class Scrape:
-    def __init__(self, store: Store, ledger: Ledger, credentials: Credentials, settings: Settings) -> None:
+    def __init__(self, store: LimitStore, ledger: Ledger, credentials: Credentials, settings: Settings) -> None:
         self._store = store
         self._ledger = ledger
         self._credentials = credentials
@@ -25,7 +25,7 @@ class Scrape:
 
     async def __call__(self) -> bytes:
         shared: list[Metric] = []
-        with suppress(RedisFailed):
+        with suppress(RedisUnavailable):
             shared = await self._from_redis() if await self._store.is_ready() else []
         valid = {(file,): not faults for file, faults in self._credentials.faults.items()}
         gauges = [

@@ -13,20 +13,20 @@ from redis.exceptions import NoScriptError, ReadOnlyError, RedisError, ResponseE
 _Batch = list[tuple[tuple[Any, ...], "asyncio.Future[Any]"]]
 
 
-class RedisFailed(Exception):
+class RedisUnavailable(Exception):
     """No usable reply came. The command may or may not have run."""
 
 
 def connect(url: str) -> Redis:
     tcp_options = {} if urlsplit(url).scheme == "unix" else {"socket_keepalive": True}
-    # Left alone, redis-py sends a command again when its reply is lost. RedisLink has the only time-out.
+    # Left alone, redis-py sends a command again when its reply is lost. PipelinedConnection has the only time-out.
     client: Redis = Redis.from_url(
         url, retry=Retry(NoBackoff(), 0), protocol=2, socket_timeout=None, driver_info=None, **tcp_options
     )
     return client
 
 
-class RedisLink:
+class PipelinedConnection:
     """Sends commands in order and never twice. Those that gather during a round trip share the next one.
 
     So a burst costs one connection, and no caller waits longer than `timeout` on a Redis that has stalled.
@@ -42,7 +42,7 @@ class RedisLink:
         self._sender: asyncio.Task[None] | None = None
 
     def call(self, *command: Any) -> "asyncio.Future[Any]":
-        """The reply, or RedisFailed. NoScriptError means that the command did not run."""
+        """The reply, or RedisUnavailable. NoScriptError means that the command did not run."""
         reply = asyncio.get_running_loop().create_future()
         self._gathered.append((command, reply))
         if self._sender is None or self._sender.done():
@@ -93,10 +93,10 @@ class RedisLink:
         if isinstance(result, Exception) and not isinstance(result, NoScriptError):
             kind = type(result).__name__
             self._on_failure(kind)
-            result = RedisFailed(kind)
+            result = RedisUnavailable(kind)
         if reply.cancelled():
             return
-        if isinstance(result, RedisFailed | RedisError):
+        if isinstance(result, RedisUnavailable | RedisError):
             reply.set_exception(result)
         else:
             reply.set_result(result)

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from ...core.outcomes import Outcome, Stop
+from ...core.outcomes import Outcome, ServiceError
 
 MAX_DEPTH = 32
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
@@ -24,13 +24,13 @@ class Envelope:
 
 def parse_envelope(content_type: str, body: bytes) -> Envelope:
     if content_type.partition(";")[0].strip().lower() != "application/json":
-        raise Stop(Outcome.BAD_CONTENT_TYPE)
+        raise ServiceError(Outcome.BAD_CONTENT_TYPE)
     try:
         message = json.loads(body.decode(), parse_constant=int)  # int refuses NaN and Infinity
     except (ValueError, RecursionError):
-        raise Stop(Outcome.BAD_JSON) from None
+        raise ServiceError(Outcome.BAD_JSON) from None
     if body.count(b"{") + body.count(b"[") > MAX_DEPTH and _deeper_than(message, MAX_DEPTH):
-        raise Stop(Outcome.BAD_JSON)
+        raise ServiceError(Outcome.BAD_JSON)
     if isinstance(message, dict) and message.get("jsonrpc") == "2.0" and all(map(_is_text, message)):
         method, params, answers = (message.get("method"), message.get("params"), message.keys() & {"result", "error"})
         usable_id = _is_id(message.get("id"))
@@ -39,7 +39,7 @@ def parse_envelope(content_type: str, body: bytes) -> Envelope:
                 return Envelope(message.get("id"), method, params or {})
         elif "method" not in message and len(answers) == 1 and usable_id:
             return Envelope(None, "", {})
-    raise Stop(Outcome.BAD_ENVELOPE)
+    raise ServiceError(Outcome.BAD_ENVELOPE)
 
 
 def _is_id(value: object) -> bool:

@@ -6,8 +6,8 @@ from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from starlette.requests import Request
 
 from ... import __version__
-from ...core.context import Exchange
-from ...core.outcomes import Outcome, Stop
+from ...core.context import RequestContext
+from ...core.outcomes import Outcome, ServiceError
 from ...core.service import Tools
 from ...observability.log import Log
 
@@ -21,19 +21,19 @@ def mcp_transport(tools: Tools, catalog: list[types.Tool], log: Log) -> Streamab
         return listing
 
     async def call_tool(request: types.CallToolRequest) -> types.ServerResult:
-        exchange: Exchange = server.request_context.request.scope["exchange"]  # type: ignore[union-attr]
+        context: RequestContext = server.request_context.request.scope["context"]  # type: ignore[union-attr]
         if not (run := runners.get(request.params.name)):
-            exchange.outcome = Outcome.UNKNOWN_TOOL
-            raise McpError(types.ErrorData(code=exchange.outcome.code, message=exchange.outcome.text))
+            context.outcome = Outcome.UNKNOWN_TOOL
+            raise McpError(types.ErrorData(code=context.outcome.code, message=context.outcome.text))
         try:
-            exchange.outcome, text = await run(request.params.arguments or {}, exchange)
-        except Stop as stop:
-            exchange.outcome, text = stop.outcome, stop.text
+            context.outcome, text = await run(request.params.arguments or {}, context)
+        except ServiceError as stop:
+            context.outcome, text = stop.outcome, stop.text
         except Exception as error:  # the SDK would send its message to the client
-            log.exception(error, request_id=exchange.request_id)
-            exchange.outcome, text = Outcome.INTERNAL_ERROR, Outcome.INTERNAL_ERROR.text
+            log.exception(error, request_id=context.request_id)
+            context.outcome, text = Outcome.INTERNAL_ERROR, Outcome.INTERNAL_ERROR.text
         content: list[types.ContentBlock] = [types.TextContent(type="text", text=text)]
-        return types.ServerResult(types.CallToolResult(content=content, isError=exchange.outcome.is_error))
+        return types.ServerResult(types.CallToolResult(content=content, isError=context.outcome.is_error))
 
     # Not through the SDK's decorators, which check arguments in a way that quotes them.
     server.request_handlers[types.ListToolsRequest] = list_tools

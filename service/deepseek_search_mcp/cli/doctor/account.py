@@ -3,11 +3,11 @@
 import re
 
 from ...config.settings import Settings
-from ...core.outcomes import Outcome, Stop
+from ...core.outcomes import Outcome, ServiceError
 from ...deepseek.client import DeepSeek
 from .finding import Finding, fault, ok
 
-_CURES = {
+_HINTS = {
     Outcome.KEY_REFUSED: "DeepSeek refused the key; put a valid one in DEEPSEEK_API_KEY or its file.",
     Outcome.UPSTREAM_UNREACHABLE: "DeepSeek could not be reached; check the network and HTTPS_PROXY.",
 }
@@ -18,8 +18,8 @@ async def check_account(settings: Settings, api_key: str) -> list[Finding]:
     try:
         document = await upstream.ask("balance", None, api_key)
         balances = {str(info["currency"]): str(info["total_balance"]) for info in document["balance_infos"]}
-    except Stop as stop:
-        return [fault(_CURES.get(stop.outcome, f"DeepSeek gave no balance ({stop.outcome.word}); try again later."))]
+    except ServiceError as stop:
+        return [fault(_HINTS.get(stop.outcome, f"DeepSeek gave no balance ({stop.outcome.word}); try again later."))]
     except (KeyError, TypeError):
         return [fault("DeepSeek's balance has an unknown form; look for a newer release of this service.")]
     finally:

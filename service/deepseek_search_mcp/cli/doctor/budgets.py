@@ -3,19 +3,19 @@
 from ...auth.credentials import Credentials
 from ...config.settings import Settings
 from ...limits.ledger import Ledger
-from ...limits.store import Store
-from ...storage.connection import RedisFailed
+from ...limits.store import LimitStore
+from ...storage.connection import RedisUnavailable
 from .finding import Finding, note
 
 
 async def check_budgets(settings: Settings, credentials: Credentials) -> list[Finding]:
     if not settings.redis_url:
         return []
-    store = Store.open(settings)
+    store = LimitStore.open(settings)
     ledger = Ledger(store, settings)
     try:
         today = await ledger.standing(credentials.profiles)
-    except RedisFailed:  # stores.py reports it
+    except RedisUnavailable:  # stores.py reports it
         return []
     finally:
         await store.link.close()

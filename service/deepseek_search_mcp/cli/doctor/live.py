@@ -10,15 +10,15 @@ from typing import Any
 from ...auth.credentials import Credentials
 from ...auth.profiles import Profile
 from ...config.settings import Settings
-from ...core.context import Exchange
-from ...core.outcomes import Stop
+from ...core.context import RequestContext
+from ...core.outcomes import ServiceError
 from ...core.paid import PaidCalls
 from ...deepseek import wire
 from ...deepseek.client import DeepSeek
 from ...limits.admission import Admission
-from ...limits.lease_keeper import Pulse
+from ...limits.lease_keeper import LeaseKeeper
 from ...limits.ledger import Ledger
-from ...limits.store import Store
+from ...limits.store import LimitStore
 from .finding import Finding, fault, ok
 
 PROFILE = Profile("@doctor")  # in the ledger; no real profile can have this name
@@ -36,8 +36,8 @@ _CHANGED = "DeepSeek has changed, so look for a newer release of this service"
 
 async def check_live(settings: Settings, credentials: Credentials) -> AsyncIterator[Finding]:
     """Through admission like any other call, so that the budget holds and the ledger shows them."""
-    store, upstream = Store.open(settings), DeepSeek(settings)
-    pulse = Pulse(store, settings)
+    store, upstream = LimitStore.open(settings), DeepSeek(settings)
+    pulse = LeaseKeeper(store, settings)
     paid = PaidCalls(Admission(pulse, Ledger(store, settings), settings), upstream, credentials, settings)
 
     async def read_search(document: dict[str, Any]) -> list[Finding]:
@@ -56,13 +56,13 @@ async def check_live(settings: Settings, credentials: Credentials) -> AsyncItera
     try:
         async with pulse.beating():
             for tool, payload, read in (("search", _SEARCH, read_search), ("fetch", _FETCH, read_fetch)):
-                exchange = Exchange(credentials, asyncio.Queue[Any]().get, profile=PROFILE)  # it never hangs up
+                context = RequestContext(credentials, asyncio.Queue[Any]().get, profile=PROFILE)  # it never hangs up
                 try:
-                    findings = await paid.send(exchange, tool, payload, read)
-                except Stop as stop:
+                    findings = await paid.send(context, tool, payload, read)
+                except ServiceError as stop:
                     findings = [fault(f"The live {tool} ended as {stop.outcome.word}: {stop.text}")]
                 finally:
-                    exchange.close()
+                    context.close()
                 for finding in findings:
                     yield finding
     finally:

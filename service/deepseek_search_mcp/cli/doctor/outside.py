@@ -10,7 +10,7 @@ from .finding import Finding, fault, ok
 
 _WRONG_PATH = "Wrong path: use the exact URL, by default ending in /deepseek, and check nginx's two include lines."
 _STOPPED = "The proxy answers, but the app behind it does not; start the app, and check the upstream's address."
-_CURES = {
+_HINTS = {
     "not_found": _WRONG_PATH,
     "bad_host": "The Host is not listed: add the URL's host, with its port if it has one, to MCP_ALLOWED_HOSTS.",
     "no_token": "A proxy drops the Authorization header on the way to the app; make it pass the header on.",
@@ -33,8 +33,8 @@ async def check_deployment(url: str, token: str) -> Finding:
     outcome, status = response.headers.get("x-mcp-outcome", ""), response.status_code
     if outcome == "bad_argument":
         return ok("The deployment is reachable, accepts the token and can check its limits.")
-    if outcome in _CURES:
-        return fault(_CURES[outcome])
+    if outcome in _HINTS:
+        return fault(_HINTS[outcome])
     if 300 <= status < 400:
         return fault(
             f"A redirect ({status}), which clients do not follow; use the final URL: https, with no last slash."

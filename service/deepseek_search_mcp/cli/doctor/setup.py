@@ -13,9 +13,9 @@ def check_setup(
     environ: Mapping[str, str], settings: Settings, credentials: Credentials, faults: list[str]
 ) -> Iterator[Finding]:
     yield from map(fault, faults)
-    if not faults and (roster := credentials.roster):
-        active = {grant.profile.name for grant in roster.grants.values() if not grant.expired}
-        yield ok(f"Settings are valid. Profiles with a valid token: {len(active)} of {len(roster.profiles)}.")
+    if not faults and (registry := credentials.registry):
+        active = {grant.profile.name for grant in registry.grants.values() if not grant.expired}
+        yield ok(f"Settings are valid. Profiles with a valid token: {len(active)} of {len(registry.profiles)}.")
     if settings.deadline_warning:
         yield note(settings.deadline_warning)
     if settings.budget is None:

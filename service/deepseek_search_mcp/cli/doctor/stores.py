@@ -7,8 +7,8 @@ from pydantic import SecretStr
 
 from ...config.secret import Secret
 from ...config.settings import Settings
-from ...limits.store import Store
-from ...storage.connection import RedisFailed, RedisLink, connect
+from ...limits.store import LimitStore
+from ...storage.connection import PipelinedConnection, RedisUnavailable, connect
 from .finding import Finding, fault, note, ok
 
 OLDEST_REDIS = (7, 0)
@@ -19,7 +19,7 @@ async def check_stores(environ: Mapping[str, str], settings: Settings) -> AsyncI
     if settings.redis_url:
         try:
             limits, writable = await _inspect(settings.redis_url, settings)
-        except RedisFailed as failure:
+        except RedisUnavailable as failure:
             yield _unreachable("REDIS_URL", failure)
         else:
             for finding in list(_limits_faults(limits, writable)) or [ok("Redis is up, persistent and never evicts.")]:
@@ -29,7 +29,7 @@ async def check_stores(environ: Mapping[str, str], settings: Settings) -> AsyncI
     if settings.cache_seconds and settings.cache_redis_url:
         try:
             cache, _ = await _inspect(settings.cache_redis_url, settings)
-        except RedisFailed as failure:
+        except RedisUnavailable as failure:
             yield _unreachable("MCP_CACHE_REDIS_URL", failure)
         else:
             for finding in list(_cache_faults(cache, limits)) or [
@@ -39,14 +39,14 @@ async def check_stores(environ: Mapping[str, str], settings: Settings) -> AsyncI
 
 
 async def _inspect(url: SecretStr, settings: Settings) -> tuple[dict[str, Any], bool]:
-    link = RedisLink(connect(url.get_secret_value()), 3)
+    link = PipelinedConnection(connect(url.get_secret_value()), 3)
     try:
-        return await link.call("INFO"), await Store(link, settings.redis_prefix).is_ready()
+        return await link.call("INFO"), await LimitStore(link, settings.redis_prefix).is_ready()
     finally:
         await link.close()
 
 
-def _unreachable(setting: str, failure: RedisFailed) -> Finding:
+def _unreachable(setting: str, failure: RedisUnavailable) -> Finding:
     if failure.args[0] in ("AuthenticationError", "NoPermissionError"):
         return fault(f"{setting}: Redis refused the password or the user's rights; correct them in the URL.")
     return fault(f"{setting}: Redis did not answer ({failure}); start it, or correct the address.")
