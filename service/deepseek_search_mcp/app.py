@@ -1,121 +1,94 @@
-"""One worker's parts, wired together for the length of its life."""
+"""Builds one worker's objects and connects them. It contains no rule of its own."""
 
 import asyncio
-import gc
-import signal
 from collections.abc import AsyncIterator, Callable
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack, asynccontextmanager
 from functools import partial
 
-from starlette.routing import Router
+import starlette.routing
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from .api.health import Probes
-from .api.mcp.catalog import TOOL_NAMES, catalog
-from .api.mcp.sdk import mcp_transport
-from .api.router import Gate
+from .api.health import HealthMiddleware
+from .api.mcp.endpoint import McpEndpoint
+from .api.mcp.sdk import SdkServer
+from .api.mcp.tools import Tools
+from .api.router import Endpoint, Router
+from .api.text_worker import TextWorker
 from .auth.credentials import Credentials
-from .cache.backends import REDIS_TIMEOUT, MemoryBackend, RedisBackend
-from .cache.cache import Cache
+from .cache.cache import open_cache
 from .config.settings import Settings
-from .core.paid import PaidCalls
-from .core.service import Tools
-from .deepseek.client import DeepSeek
+from .core.service import Service
+from .deepseek.client import DeepSeekClient
 from .limits.admission import Admission
-from .limits.lease_keeper import LeaseKeeper
 from .limits.ledger import Ledger
 from .limits.rate_limiter import RateLimiter
-from .limits.store import LimitStore
+from .limits.store import open_limit_store
 from .observability.counters import Counters
 from .observability.log import Log
 from .observability.reporter import Reporter
-from .observability.scrape import Scrape
-from .storage.connection import PipelinedConnection, connect
+from .observability.scrape import MetricsPage
 
 
 class App:
-    """Built in the master and started in each worker, so nothing is read or opened before `lifespan`."""
+    """A plain ASGI application: gunicorn runs it in production, and tests can run it in their own process.
+
+    It reads and opens nothing until its lifespan starts, because gunicorn creates it before it forks the workers.
+    """
 
     _http: ASGIApp
+    _admission: Admission
 
-    def __init__(self, settings: Settings, log: Log) -> None:
+    def __init__(self, settings: Settings, log: Log, on_started: Callable[["App"], None] = lambda app: None) -> None:
         self._settings = settings
         self._log = log
+        self._on_started = on_started
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
-            await Router(lifespan=self._lifespan).lifespan(scope, receive, send)
+            await starlette.routing.Router(lifespan=self._lifespan).lifespan(scope, receive, send)
         else:
             await self._http(scope, receive, send)
+
+    def drain(self) -> None:
+        """Lets the calls in flight finish, and refuses all others."""
+        self._admission.drain()
 
     @asynccontextmanager
     async def _lifespan(self, _: object) -> AsyncIterator[None]:
         async with AsyncExitStack() as stack:
             try:
-                self._http = await self._wire(stack)
+                await self._build(stack)
             except Exception as error:
                 self._log.exception(error)
                 raise
-            gc.freeze()  # or each full collection walks every imported module
-            gc.set_threshold(10_000)  # a call leaves no cycles, so collecting often would only walk the waiting ones
+            self._on_started(self)
             yield
 
-    async def _wire(self, stack: AsyncExitStack) -> ASGIApp:
-        settings, log = self._settings, self._log
-        report = Reporter(log, Counters() if settings.metrics_token else None)
-        credentials = Credentials(settings, report.secret_file)
-        stack.callback(asyncio.create_task(_watch(credentials)).cancel)
+    async def _build(self, stack: AsyncExitStack) -> None:
+        settings, enter = self._settings, stack.enter_async_context
+        reporter = Reporter(self._log, Counters() if settings.metrics_token else None)
+        credentials = Credentials(settings, reporter.secret_file_changed)
+        stack.callback(asyncio.create_task(credentials.watch_files()).cancel)
 
-        store = LimitStore.open(settings, partial(report.redis_failed, "limits"))
-        stack.push_async_callback(store.link.close)
-        ledger, pulse = Ledger(store, settings), LeaseKeeper(store, settings)
-        await stack.enter_async_context(pulse.beating())
-        admission = Admission(pulse, ledger, settings)
-        _also_on_sigterm(admission.drain)
+        store = await enter(open_limit_store(settings, partial(reporter.redis_failed, "limits")))
+        ledger = Ledger(store, settings)
+        admission = self._admission = await enter(Admission(store, ledger, settings))
+        cache = await enter(open_cache(settings, credentials, partial(reporter.redis_failed, "cache")))
+        deepseek = await enter(DeepSeekClient(settings, credentials))
+        service = Service(cache, admission, deepseek)
 
-        upstream = DeepSeek(settings)
-        stack.push_async_callback(upstream.close)
-        paid = PaidCalls(admission, upstream, credentials, settings)
-        cache = self._cache(stack, credentials, report)
-        tools = Tools(paid, cache, ledger, stack.enter_context(ThreadPoolExecutor(2)), settings)
-        sdk = mcp_transport(tools, catalog(settings), log)
-        await stack.enter_async_context(sdk.run())
+        rate_limiter = RateLimiter(store, settings)
+        text_worker = stack.enter_context(TextWorker())
+        sdk = SdkServer()
+        await enter(sdk.running())
+        tools = Tools(service, text_worker, settings)
+        endpoints: dict[str, Endpoint] = {
+            settings.path: McpEndpoint(tools, sdk, rate_limiter, credentials, settings, reporter)
+        }
 
         async def is_ready() -> bool:
             return credentials.ready and not admission.draining and await store.is_ready()
 
-        window = RateLimiter(store, settings.requests_per_minute)
-        gate = Gate(sdk.handle_request, TOOL_NAMES, window, credentials, settings, log, report.request)
-        token = settings.metrics_token.get_secret_value() if settings.metrics_token else ""
-        return Probes(gate, is_ready, Scrape(store, ledger, credentials, settings) if token else None, token)
-
-    def _cache(self, stack: AsyncExitStack, credentials: Credentials, report: Reporter) -> Cache | None:
-        if not self._settings.cache_seconds:
-            return None
-        if not (url := self._settings.cache_redis_url):
-            return Cache(MemoryBackend(), credentials, self._settings)
-        link = PipelinedConnection(
-            connect(url.get_secret_value()), REDIS_TIMEOUT, partial(report.redis_failed, "cache")
-        )
-        stack.push_async_callback(link.close)
-        return Cache(RedisBackend(link), credentials, self._settings)
-
-
-async def _watch(credentials: Credentials) -> None:
-    """Each request also looks, so this is for waiting calls, the log and the metrics."""
-    while True:
-        await asyncio.sleep(1)
-        credentials.refresh(thorough=True)
-
-
-def _also_on_sigterm(action: Callable[[], None]) -> None:
-    """uvicorn tells an app of a shutdown only after its requests have ended, which is too late for a queue."""
-    loop, uvicorns = asyncio.get_running_loop(), signal.getsignal(signal.SIGTERM)
-
-    def handle(number: int, frame: object) -> None:
-        loop.call_soon_threadsafe(action)
-        if callable(uvicorns):
-            uvicorns(number, None)
-
-    signal.signal(signal.SIGTERM, handle)
+        metrics = MetricsPage(store, ledger, credentials, settings)
+        metrics_token = settings.metrics_token.get_secret_value() if settings.metrics_token else None
+        self._http = HealthMiddleware(Router(endpoints, settings, reporter), is_ready, metrics, metrics_token)

@@ -1,5 +1,7 @@
-"""gunicorn, with uvicorn workers."""
+"""Runs the app under gunicorn, with uvicorn workers."""
 
+import asyncio
+import gc
 import logging
 import math
 import os
@@ -9,7 +11,7 @@ import socket
 import sys
 import tempfile
 from collections.abc import Callable
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import httpx
 from gunicorn.app.base import BaseApplication
@@ -19,8 +21,11 @@ from uvicorn_worker import UvicornWorker
 from . import __version__
 from .config.secret import ConfigError
 from .config.settings import Settings
-from .deepseek.transport import proxy_for
+from .deepseek.proxy import proxy_for
 from .observability.log import Log
+
+if TYPE_CHECKING:
+    from .app import App
 
 # Longer than nginx keeps its idle connections to the app, so that nginx is always the one to close them.
 KEEPALIVE_SECONDS = 75
@@ -65,8 +70,8 @@ class Master(BaseApplication):  # type: ignore[misc]
 
 
 def serve(settings: Settings, on_listening: Callable[[str], None] = lambda url: None) -> None:
-    """Becomes the master. It ends by SystemExit, in the workers too."""
-    proxy_for(httpx.URL(settings.base_url))
+    """Makes this process the gunicorn master. It never returns: the master and the workers end by SystemExit."""
+    proxy_for(httpx.URL(settings.base_url))  # An invalid proxy variable stops the start here.
     listener = _listen(*settings.bind)
     url = _url(listener, settings.path)
     scratch = _scratch_folder()
@@ -97,7 +102,22 @@ def serve(settings: Settings, on_listening: Callable[[str], None] = lambda url: 
         "when_ready": when_ready,
         "on_exit": lambda _: shutil.rmtree(scratch, ignore_errors=True),
     }
-    Master(App(settings, log), options).run()
+    Master(App(settings, log, on_started=_prepare_worker), options).run()
+
+
+def _prepare_worker(app: "App") -> None:
+    gc.freeze()  # Otherwise each full collection walks every imported module.
+    gc.set_threshold(10_000)  # A call leaves no cycles, so frequent collections would only walk the waiting calls.
+
+    # uvicorn tells an app about a shutdown only after its requests have ended, which is too late for a queue.
+    loop, uvicorn_handler = asyncio.get_running_loop(), signal.getsignal(signal.SIGTERM)
+
+    def on_sigterm(number: int, frame: object) -> None:
+        loop.call_soon_threadsafe(app.drain)
+        if callable(uvicorn_handler):
+            uvicorn_handler(number, None)
+
+    signal.signal(signal.SIGTERM, on_sigterm)
 
 
 def _listen(host: str, port: int) -> socket.socket:
@@ -105,7 +125,7 @@ def _listen(host: str, port: int) -> socket.socket:
         return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
         cause = os.strerror(error.errno) if error.errno and error.errno > 0 else "unknown host"
-        raise ConfigError(f"MCP_BIND: cannot listen there ({cause}); free the port, or name another.") from None
+        raise ConfigError(f"MCP_BIND: cannot listen there ({cause}); free the port, or choose another.") from None
 
 
 def _url(listener: socket.socket, path: str) -> str:

@@ -1,25 +1,40 @@
-"""Reading a request's headers."""
+"""An HTTP request, and the caller's connection."""
 
-from starlette.types import Scope
+import asyncio
 
-from ..auth.profiles import digest
-from ..core.outcomes import Outcome, ServiceError
+from starlette.types import Receive, Scope
 
 
-def read_headers(scope: Scope) -> dict[bytes, str]:
-    """A repeated header is joined with commas, which makes a second Host, Origin or token invalid."""
-    headers: dict[bytes, str] = {}
-    for name, raw in scope["headers"]:
-        value = raw.decode("latin-1")
+class HttpRequest:
+    """It also implements core.context.Connection."""
+
+    __slots__ = ("_disconnect", "headers", "method", "path", "receive")
+
+    def __init__(self, scope: Scope, receive: Receive) -> None:
+        self.method: str = scope["method"]
+        self.path: str = scope["path"]
+        self.headers = _read_headers(scope)
+        self.receive = receive
+        self._disconnect: asyncio.Future[object] | None = None
+
+    def watch(self) -> None:
+        """Once the body has been read, the only message that can still arrive is the disconnect."""
+        self._disconnect = self._disconnect or asyncio.ensure_future(self.receive())
+
+    @property
+    def is_closed(self) -> bool:
+        return self._disconnect is not None and self._disconnect.done()
+
+    def stop_watching(self) -> None:
+        if self._disconnect:
+            self._disconnect.cancel()
+            self._disconnect = None
+
+
+def _read_headers(scope: Scope) -> dict[str, str]:
+    """The values of a repeated header are joined with commas, which makes a second Host, Origin or token invalid."""
+    headers: dict[str, str] = {}
+    for raw_name, raw_value in scope["headers"]:
+        name, value = raw_name.decode("latin-1"), raw_value.decode("latin-1")
         headers[name] = f"{headers[name]}, {value}" if name in headers else value
     return headers
-
-
-def bearer_digest(headers: dict[bytes, str]) -> str:
-    """Only digests are compared, so the time that it takes says nothing about a token."""
-    if b"authorization" not in headers:
-        raise ServiceError(Outcome.NO_TOKEN)
-    scheme, _, token = headers[b"authorization"].partition(" ")
-    if scheme.lower() != "bearer":
-        raise ServiceError(Outcome.BAD_TOKEN)
-    return digest(token.strip(" \t"))

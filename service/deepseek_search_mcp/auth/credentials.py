@@ -1,8 +1,9 @@
-"""The API key and the profiles in force, kept in step with their files."""
+"""The current API key and profiles. They are reloaded when their files change."""
 
+import asyncio
 import os
 from collections.abc import Callable, Iterable, Mapping
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from ..config.secret import ConfigError, Secret
 from ..config.settings import Settings
@@ -14,14 +15,14 @@ _NO_KEY = "DEEPSEEK_API_KEY: not set; set it or DEEPSEEK_API_KEY_FILE to your ke
 _NO_TOKENS = "MCP_TOKENS: not set; set MCP_TOKENS_FILE to a path and run `deepseek-search-mcp token add NAME`."
 
 
-class _Watched(Generic[T]):
+class _WatchedSecret(Generic[T]):
     """One secret: what it holds now, parsed, and the last value that was accepted."""
 
     def __init__(self, source: Secret | None, parse: Callable[[Secret], T], missing: str) -> None:
         self.source = source
-        self.in_force: T | None = None
+        self.accepted: T | None = None
         self.latest: T | ConfigError = ConfigError(missing)
-        self.faults: tuple[str, ...] = ()
+        self.errors: tuple[str, ...] = ()
         self._parse = parse
         self._stamp: object = None
         self._text_digest = ""
@@ -50,7 +51,7 @@ class _Watched(Generic[T]):
 
     @property
     def candidate(self) -> T | None:
-        return self.in_force if isinstance(self.latest, ConfigError) else self.latest
+        return self.accepted if isinstance(self.latest, ConfigError) else self.latest
 
 
 def _stamp(source: Secret) -> tuple[int, ...]:
@@ -65,11 +66,13 @@ class Credentials:
     """Each worker builds its own from the files, so it can never inherit tokens that were since revoked."""
 
     def __init__(
-        self, settings: Settings, report: Callable[[str, tuple[str, ...]], None] = lambda file, faults: None
+        self, settings: Settings, report: Callable[[str, tuple[str, ...]], None] = lambda file, errors: None
     ) -> None:
-        """`report` hears each time that a file becomes invalid, and with no faults when it is mended."""
-        self._key = _Watched(settings.api_key, Secret.read_word, _NO_KEY)
-        self._tokens = _Watched(settings.tokens, lambda text: parse_registry(read_document(text), text), _NO_TOKENS)
+        """`report` is called when a file becomes invalid, and again, with no errors, when it has been fixed."""
+        self._key = _WatchedSecret(settings.api_key, Secret.read_word, _NO_KEY)
+        self._tokens = _WatchedSecret(
+            settings.tokens, lambda text: parse_registry(read_document(text), text), _NO_TOKENS
+        )
         self._report = report
         self._key.reread(True)
         self._tokens.reread(True)
@@ -77,11 +80,11 @@ class Credentials:
 
     @property
     def api_key(self) -> str | None:
-        return self._key.in_force
+        return self._key.accepted
 
     @property
     def registry(self) -> ProfileRegistry | None:
-        return self._tokens.in_force
+        return self._tokens.accepted
 
     @property
     def profiles(self) -> Iterable[Profile]:
@@ -92,33 +95,50 @@ class Credentials:
         return self.api_key is not None and self.registry is not None
 
     @property
-    def faults(self) -> dict[str, tuple[str, ...]]:
-        return {"key": self._key.faults, "tokens": self._tokens.faults}
+    def errors(self) -> dict[str, tuple[str, ...]]:
+        return {"key": self._key.errors, "tokens": self._tokens.errors}
 
     def refresh(self, *, thorough: bool = False) -> None:
-        """Two `stat` calls when nothing has changed. `thorough` also sees an edit that left the same times."""
+        """This costs two `stat` calls if nothing has changed. `thorough` also finds an edit that kept the times."""
         if self._key.reread(thorough) | self._tokens.reread(thorough):
             self._adopt()
 
+    async def watch_files(self) -> None:
+        """Each request also calls `refresh`. This loop is for waiting calls, the log and the metrics."""
+        while True:
+            await asyncio.sleep(1)
+            self.refresh(thorough=True)
+
     def _adopt(self) -> None:
         key, registry = self._key.candidate, self._tokens.candidate
-        key_faults, token_faults = (
-            watched.latest.faults if isinstance(watched.latest, ConfigError) else ()
+        key_errors, token_errors = (
+            watched.latest.errors if isinstance(watched.latest, ConfigError) else ()
             for watched in (self._key, self._tokens)
         )
         if key and registry and digest(key) in registry.grants:
             assert self._tokens.source
-            token_faults += self._tokens.source.fault("a token equals the API key; agents must never hold it").faults
+            token_errors += self._tokens.source.error("a token equals the API key; agents must never hold it").errors
         else:
-            self._key.in_force, self._tokens.in_force = key, registry
-        for file, before, now in (("key", self._key.faults, key_faults), ("tokens", self._tokens.faults, token_faults)):
+            self._key.accepted, self._tokens.accepted = key, registry
+        for file, before, now in (("key", self._key.errors, key_errors), ("tokens", self._tokens.errors, token_errors)):
             if now != before:
                 self._report(file, now)
-        self._key.faults, self._tokens.faults = key_faults, token_faults
+        self._key.errors, self._tokens.errors = key_errors, token_errors
+
+
+class AcceptedToken(NamedTuple):
+    """A request's token, kept so that it can be checked again while the request waits."""
+
+    credentials: Credentials
+    digest: str
+
+    def current_profile(self) -> Profile | None:
+        registry = self.credentials.registry
+        return registry.identify(self.digest) if registry else None
 
 
 def check_all(environ: Mapping[str, str]) -> tuple[Settings, Credentials, list[str]]:
-    """The settings, the secrets that they name, and every fault in either."""
-    settings, faults = Settings.check(environ)
+    """The settings, the secrets that they name, and every error in either."""
+    settings, errors = Settings.check(environ)
     credentials = Credentials(settings)
-    return settings, credentials, faults + [fault for found in credentials.faults.values() for fault in found]
+    return settings, credentials, errors + [error for found in credentials.errors.values() for error in found]

@@ -17,7 +17,7 @@ from ..config.secret import Secret, is_header_safe
 
 MIN_TOKEN_CHARS = 32
 NAME_RULE = "a name is 1 to 64 letters, digits, '.', '_' or '-'"
-_ENTRY_RULE = 'an entry of "tokens" is a token, or an object with "sha256" (64 hex digits) and perhaps "expires"'
+_ENTRY_RULE = 'an entry of "tokens" is a token, or an object with "sha256" (64 hex digits) and an optional "expires"'
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,7 +30,7 @@ class Profile:
 
 @dataclass(frozen=True, slots=True)
 class Grant:
-    """What one token allows."""
+    """One token's profile and expiry."""
 
     profile: Profile
     expires: datetime | None
@@ -60,7 +60,7 @@ class _Entry(BaseModel):
 
 
 def _number(text: str) -> float:
-    """60.0, as a script may write it, is 60."""
+    """A script may write 60 as 60.0."""
     return int(number) if (number := float(text)).is_integer() else number
 
 
@@ -82,20 +82,20 @@ def read_document(source: Secret) -> dict[str, Any]:
         counts = Counter(unicodedata.normalize("NFC", key) for key, _ in pairs)
         for key, count in counts.items():
             if count > 1:
-                raise source.fault(f"one name or key{_quoted(key)} stands twice; remove or rename one")
+                raise source.error(f"the same name or key{_quoted(key)} appears twice; remove or rename one of them")
         return dict(pairs)
 
     try:
         document = json.loads(source.read(), object_pairs_hook=no_repeats, parse_float=_number)
     except json.JSONDecodeError as error:
-        raise source.fault(
+        raise source.error(
             f"not JSON at line {error.lineno}, column {error.colno}; use UTF-8 and straight double quotes, "
-            "with no comments, full-width punctuation or last comma"
+            "with no comments, full-width punctuation or trailing comma"
         ) from None
     except (ValueError, RecursionError):
         document = None
     if not isinstance(document, dict):
-        raise source.fault('must be a JSON object such as {"alice": "<token>"}')
+        raise source.error('must be a JSON object such as {"alice": "<token>"}')
     return document
 
 
@@ -108,12 +108,12 @@ def parse_registry(document: dict[str, Any], source: Secret) -> ProfileRegistry:
         except ValueError as error:
             problems.append(f"profile {position}{_quoted(name)}: {error}")
     if problems:
-        raise source.fault(*problems)
+        raise source.error(*problems)
     return registry
 
 
 def _quoted(name: str) -> str:
-    """A name for a message, unless it could be a token in the wrong place."""
+    """The name for use in a message. A long one is left out, because it could be a token in the wrong place."""
     return f" ({name})" if 0 < len(name) < 24 and name.isprintable() else ""
 
 
@@ -125,7 +125,9 @@ def _add_profile(registry: ProfileRegistry, name: str, value: object) -> None:
     for token in entry.tokens:
         token_digest, expires = parse_token(token)
         if token_digest in registry.grants:
-            raise ValueError("one token stands twice, plain or hashed; give each profile its own")
+            raise ValueError(
+                "the same token appears twice, as plain text or as a hash; give each profile its own token"
+            )
         registry.grants[token_digest] = Grant(profile, expires)
 
 

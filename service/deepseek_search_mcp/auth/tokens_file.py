@@ -1,4 +1,4 @@
-"""Edits to the tokens file: one at a time, atomic, and touching only the profile that is named."""
+"""Edits the tokens file. Edits are atomic, run one at a time, and change only the profile that is named."""
 
 import fcntl
 import json
@@ -63,7 +63,7 @@ class TokensFile:
                 self._replace(json.dumps(document, indent=2, ensure_ascii=False) + "\n")
                 os.fsync(folder)
         except OSError as error:
-            raise self._source.fault(
+            raise self._source.error(
                 f"cannot replace the file and keep its owner ({error.strerror}); its folder must exist, and you "
                 "must be its owner or root"
             ) from None

@@ -1,16 +1,18 @@
-"""Where the cache's bytes lie: a Redis of their own, or this process."""
+"""Where the cache keeps its bytes: in a Redis of its own, or in this process."""
 
 import time
 from typing import Any, Protocol
 
 from cachetools import TLRUCache
 
-from ..storage.connection import PipelinedConnection, RedisUnavailable
+from ..storage.connection import PipelinedConnection
+from ..storage.errors import RedisTimeout, RedisUnavailable
 
 EMBEDDED_BYTES = 32 * 2**20
 REDIS_TIMEOUT = 0.45
 _ENTRY_OVERHEAD = 1024  # the key, and Python's bookkeeping for it
-_REST = 1.0  # seconds for which a Redis that failed is left alone, so that a call does not meet a time-out at each step
+# After a time-out, Redis is not asked for this long. Otherwise a call would meet the time-out at each of its steps.
+_PAUSE_AFTER_TIMEOUT = 1.0
 
 
 class CacheBackend(Protocol):
@@ -20,13 +22,13 @@ class CacheBackend(Protocol):
 
     async def put(self, key: str, value: bytes, seconds: float, *, if_absent: bool = False) -> bool: ...
 
-    async def drop(self, *keys: str) -> None: ...
+    async def delete(self, *keys: str) -> None: ...
 
 
 class RedisBackend:
-    def __init__(self, link: PipelinedConnection) -> None:
-        self._link = link
-        self._resting_until = 0.0
+    def __init__(self, connection: PipelinedConnection) -> None:
+        self._connection = connection
+        self._paused_until = 0.0
 
     async def get(self, *keys: str) -> list[bytes | None]:
         return list(await self._call("MGET", *keys))
@@ -35,17 +37,16 @@ class RedisBackend:
         lifetime = max(1, int(seconds * 1000))
         return bool(await self._call("SET", key, value, "PX", lifetime, *(["NX"] if if_absent else [])))
 
-    async def drop(self, *keys: str) -> None:
+    async def delete(self, *keys: str) -> None:
         await self._call("DEL", *keys)
 
     async def _call(self, *command: object) -> Any:
-        if time.monotonic() < self._resting_until:
-            raise RedisUnavailable("resting")
+        if time.monotonic() < self._paused_until:
+            raise RedisUnavailable("paused")
         try:
-            return await self._link.call(*command)
-        except RedisUnavailable as failure:
-            if failure.args == ("TimeoutError",):
-                self._resting_until = time.monotonic() + _REST
+            return await self._connection.call(*command)
+        except RedisTimeout:
+            self._paused_until = time.monotonic() + _PAUSE_AFTER_TIMEOUT
             raise
 
 
@@ -66,6 +67,6 @@ class MemoryBackend:
         self._entries[key] = value, seconds
         return True
 
-    async def drop(self, *keys: str) -> None:
+    async def delete(self, *keys: str) -> None:
         for key in keys:
             self._entries.pop(key, None)

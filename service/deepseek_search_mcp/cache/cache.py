@@ -1,107 +1,116 @@
-"""Answers a call from an entry, from an identical call in flight, or by letting it ask."""
+"""The cache as the core sees it (core.interfaces.Cache), and the names of its keys."""
 
 import asyncio
 import hmac
-from collections.abc import Awaitable, Callable
-from contextlib import suppress
-from typing import Any, TypeVar
+import time
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
+from typing import Generic, Self, TypeVar
 
 from ..auth.credentials import Credentials
 from ..config.settings import Settings
-from ..core.outcomes import ServiceError
-from ..core.results import Page
-from ..limits.slot_request import Caller
-from ..storage.connection import RedisUnavailable
-from .backends import CacheBackend
-from .entries import CacheResult, decode, encode
-from .single_flight import SENT, STORED, SingleFlight
+from ..content.clean import clean
+from ..core.context import RequestContext
+from ..core.interfaces import Cache
+from ..core.requests import FetchRequest, SearchRequest
+from ..core.results import CacheResult, Hit, Page, page_address
+from ..core.url_guard import public_url
+from ..storage.clients import client_for
+from ..storage.connection import PipelinedConnection
+from ..storage.errors import RedisUnavailable
+from ..storage.keys import key_base
+from . import codecs
+from .backends import REDIS_TIMEOUT, CacheBackend, MemoryBackend, RedisBackend
+from .entry import Entry
 
 T = TypeVar("T")
-BeforeSending = Callable[[], Awaitable[None]] | None
-Ask = Callable[[BeforeSending], Awaitable[T | CacheResult[T]]]
+
+_FALLBACK = "spare"  # The kind of key for a fallback page. Other releases that share the cache use this word.
 
 
-class Cache:
+class ResultCache:
     def __init__(self, backend: CacheBackend, credentials: Credentials, settings: Settings) -> None:
         self._backend = backend
         self._credentials = credentials
         self._settings = settings
 
-    async def obtain(self, caller: Caller, tool: str, subject: str, ask: Ask[T]) -> CacheResult[T]:
-        """`ask` runs once at most. It awaits its argument just before its request leaves."""
-        key = self._key(caller.profile.name, tool, subject)
-        flight = SingleFlight(self._backend, key, self._settings.deadline_seconds)
+    def search_entry(self, request: SearchRequest, context: RequestContext) -> Entry[list[Hit]]:
+        subject = repr({"query": request.query, "count": request.count, "need_content": request.need_content})
+        return Entry(self._backend, self._key(context, "search", subject), codecs.HITS, context, self._settings)
+
+    def page_entry(self, request: FetchRequest, context: RequestContext) -> Entry[Page]:
+        key = self._key(context, "fetch", page_address(request.url))
+        return Entry(self._backend, key, codecs.PAGE, context, self._settings)
+
+    async def store_fallback_pages(self, hits: list[Hit], context: RequestContext) -> None:
+        await asyncio.gather(*(self._store_fallback_page(hit, context) for hit in hits))
+
+    async def fallback_page(self, request: FetchRequest, context: RequestContext) -> CacheResult[Page] | None:
         try:
-            turn = await self._find_or_lead(caller, tool, key, flight)
+            (data,) = await self._backend.get(self._key(context, _FALLBACK, page_address(request.url)))
         except RedisUnavailable:
-            turn = None
-        if isinstance(turn, CacheResult):
-            return turn
-        if turn is None:
-            return CacheResult.of(await ask(None))
-        async with flight.leading():
-            return await self._lead(tool, key, flight, ask)
+            return None
+        return codecs.PAGE.decode(data)
 
-    async def keep_spares(self, profile: str, pages: dict[str, Page]) -> None:
-        """Page text from a search, in case DeepSeek cannot fetch one of those pages."""
-        await asyncio.gather(
-            *(self._keep(self._key(profile, "spare", address), CacheResult(page)) for address, page in pages.items())
-        )
-
-    async def spare(self, profile: str, address: str) -> CacheResult[Page] | None:
-        with suppress(RedisUnavailable):
-            if found := await self._look_up("fetch", self._key(profile, "spare", address)):
-                return CacheResult(found.value, found.stored_at)
-        return None
-
-    async def _find_or_lead(
-        self, caller: Caller, tool: str, key: str, flight: SingleFlight
-    ) -> CacheResult[Any] | SingleFlight | None:
-        """None: the cache has lost a flight or its result, so the call goes on alone."""
-        deadline = caller.started + self._settings.deadline_seconds
-        ending, lost_races = None, 0
-        while lost_races < 10:  # more would mean that something unreadable holds the leader's key
-            entry, leader = await self._backend.get(key, f"{key}:leader")
-            if found := decode(tool, entry):
-                return found
-            if ending == STORED:
-                return None
-            if leader is not None:
-                if not (ending := await flight.follow(leader, caller, deadline)):
-                    return None
-                lost_races = 0
-            elif await flight.try_to_lead():
-                return flight
-            else:
-                lost_races += 1
-        return None
-
-    async def _lead(self, tool: str, key: str, flight: SingleFlight, ask: Ask[T]) -> CacheResult[T]:
-        with suppress(RedisUnavailable):  # the last leader may have finished since the look-up
-            if stored := await self._look_up(tool, key):
-                flight.state = STORED
-                return stored
+    async def _store_fallback_page(self, hit: Hit, context: RequestContext) -> None:
         try:
-            found = CacheResult.of(await ask(flight.mark_sent))
-        except ServiceError as stop:
-            if flight.state == SENT:
-                flight.state = stop.outcome.word.encode()
-            raise
-        flight.state = STORED if await self._keep(key, found) else None
-        return found
+            address = page_address(public_url(hit.url))  # The address under which a fetch will look for it.
+        except ValueError:
+            return
+        if text := clean(hit.content):
+            data = codecs.PAGE.encode(CacheResult(Page(hit.title, text, from_search=True), time.time()))
+            with suppress(RedisUnavailable):
+                await self._backend.put(self._key(context, _FALLBACK, address), data, self._settings.cache_seconds)
 
-    async def _look_up(self, tool: str, key: str) -> CacheResult[Any] | None:
-        return decode(tool, (await self._backend.get(key))[0])
-
-    async def _keep(self, key: str, found: CacheResult[Any]) -> bool:
-        try:
-            return await self._backend.put(key, encode(found), max(1, self._settings.cache_seconds - (found.age or 0)))
-        except RedisUnavailable:
-            return False
-
-    def _key(self, profile: str, kind: str, subject: str) -> str:
-        """Keyed with the API key, which every worker has and the cache's Redis has not."""
-        owner = profile if self._settings.cache_scope == "profile" else ""
+    def _key(self, context: RequestContext, kind: str, subject: str) -> str:
+        """An HMAC under the API key, which every worker has and the cache's Redis does not."""
+        owner = context.profile.name if self._settings.cache_scope == "profile" else ""
         message = "\0".join(("cache", owner, kind, subject)).encode()
         name = hmac.digest((self._credentials.api_key or "").encode(), message, "sha256").hex()
-        return f"{self._settings.redis_prefix}:v1:{{cache}}:{name}"
+        return key_base(self._settings.redis_prefix, "cache") + name
+
+
+class NoEntry(Generic[T]):
+    found: CacheResult[T] | None = None
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        pass
+
+    async def mark_sent(self) -> None:
+        pass
+
+    async def store(self, value: T, stored_at: float | None = None) -> None:
+        pass
+
+
+class NoCache:
+    """Used when the cache is off. It finds nothing and stores nothing."""
+
+    def search_entry(self, request: SearchRequest, context: RequestContext) -> NoEntry[list[Hit]]:
+        return NoEntry()
+
+    def page_entry(self, request: FetchRequest, context: RequestContext) -> NoEntry[Page]:
+        return NoEntry()
+
+    async def store_fallback_pages(self, hits: list[Hit], context: RequestContext) -> None:
+        pass
+
+    async def fallback_page(self, request: FetchRequest, context: RequestContext) -> None:
+        return None
+
+
+@asynccontextmanager
+async def open_cache(
+    settings: Settings, credentials: Credentials, on_failure: Callable[[str], None]
+) -> AsyncIterator[Cache]:
+    if not settings.cache_seconds:
+        yield NoCache()
+    elif not settings.cache_redis_url:
+        yield ResultCache(MemoryBackend(), credentials, settings)
+    else:
+        client = client_for(settings.cache_redis_url.get_secret_value())
+        async with PipelinedConnection(client, REDIS_TIMEOUT, on_failure) as connection:
+            yield ResultCache(RedisBackend(connection), credentials, settings)

@@ -1,98 +1,121 @@
-"""Identical calls in flight, on any worker: one leads and the others follow.
+"""Lets identical calls, on any worker, share one request. One call leads, and the others follow it.
 
-`<key>:leader` names the flight while its leader lives. `<key>:<flight>` tells the followers how it stands.
+<key>:leader        The id of the current flight. It expires unless the leader keeps renewing it.
+<key>:<flight id>   That flight's state, or the word of the outcome with which it failed.
 """
 
 import asyncio
 import os
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import suppress
+from enum import Enum
 
-from ..core.outcomes import Outcome, ServiceError
-from ..limits.slot_request import Caller
-from ..storage.connection import RedisUnavailable
+from ..core.context import RequestContext
+from ..core.errors import ServiceError
+from ..core.outcomes import Outcome
+from ..storage.errors import RedisUnavailable
 from .backends import CacheBackend
 
-UNSENT, SENT, STORED = b"unsent", b"sent", b"stored"  # or the word of the outcome that it failed with
 _LEADER_SECONDS = 4
-_ENDING_SECONDS = 5
+_FINAL_STATE_SECONDS = 5
 _POLL_SECONDS = 0.04
-_PATIENCE = 2.5  # for a cache that fails, so that a short stall does not make every follower pay
+_OUTAGE_SECONDS = 2.5  # Followers wait this long for a failing cache, so that a short stall does not make each one pay.
+
+
+class State(Enum):
+    UNSENT = b"unsent"
+    SENT = b"sent"
+    STORED = b"stored"
+    LOST = b""  # The cache lost the flight or could not store its result, so each follower has to go on alone.
+
+
+def leader_key(key: str) -> str:
+    return f"{key}:leader"
 
 
 class SingleFlight:
-    def __init__(self, backend: CacheBackend, key: str, longest: float) -> None:
+    """The leader's side of a flight."""
+
+    def __init__(self, backend: CacheBackend, key: str, call_seconds: float) -> None:
+        self.state: State | Outcome = State.UNSENT
         self._backend = backend
-        self._key = key
-        self._leader_key = f"{key}:leader"
-        self._name = os.urandom(8).hex()
-        self._longest = longest + _LEADER_SECONDS + _ENDING_SECONDS
-        self.state: bytes | None = UNSENT  # None: the followers are on their own
+        self._id = os.urandom(8).hex()
+        self._leader_key = leader_key(key)
+        self._state_key = f"{key}:{self._id}"
+        self._state_seconds = call_seconds + _LEADER_SECONDS + _FINAL_STATE_SECONDS
+        self._renewal: asyncio.Task[None] | None = None
 
     async def try_to_lead(self) -> bool:
-        await self._publish(self._longest)  # first, so that no follower finds a flight without a state
-        if await self._backend.put(self._leader_key, self._name.encode(), _LEADER_SECONDS, if_absent=True):
-            return True
-        await self._backend.drop(f"{self._key}:{self._name}")
-        return False
+        """After a True, `finish` must be called."""
+        await self._publish_state(self._state_seconds)  # First, so that no follower finds a flight without a state.
+        if not await self._backend.put(self._leader_key, self._id.encode(), _LEADER_SECONDS, if_absent=True):
+            await self._backend.delete(self._state_key)
+            return False
+        self._renewal = asyncio.create_task(self._renew_forever())
+        return True
 
     async def mark_sent(self) -> None:
-        self.state = SENT
+        self.state = State.SENT
         with suppress(RedisUnavailable):
-            await self._publish(self._longest)
+            await self._publish_state(self._state_seconds)
 
-    @asynccontextmanager
-    async def leading(self) -> AsyncIterator[None]:
-        """On leaving, the followers learn `state`."""
-        ended = asyncio.Event()
-        renewal = asyncio.create_task(self._renew(ended))
+    async def finish(self) -> None:
+        """Tells the followers the final `state`."""
+        if self._renewal:
+            self._renewal.cancel()
+        keys = [self._leader_key]
         try:
-            yield
-        finally:
-            ended.set()
-            await renewal
-            ours = [self._leader_key]
-            try:
-                await self._publish(_ENDING_SECONDS)
-            except RedisUnavailable:
-                ours.append(f"{self._key}:{self._name}")  # a full Redis still deletes
+            await self._publish_state(_FINAL_STATE_SECONDS)
+        except RedisUnavailable:
+            keys.append(self._state_key)  # A full Redis refuses writes, but it still deletes.
+        with suppress(RedisUnavailable):
+            await self._backend.delete(*keys)
+
+    async def _publish_state(self, seconds: float) -> None:
+        value = self.state.value if isinstance(self.state, State) else self.state.word.encode()
+        await self._backend.put(self._state_key, value, seconds)
+
+    async def _renew_forever(self) -> None:
+        while True:
+            await asyncio.sleep(_LEADER_SECONDS / 4)
             with suppress(RedisUnavailable):
-                await self._backend.drop(*ours)
+                await self._backend.put(self._leader_key, self._id.encode(), _LEADER_SECONDS)
 
-    async def follow(self, name: bytes, caller: Caller, deadline: float) -> bytes | None:
-        """UNSENT or STORED once that flight is over, or None if the cache lost it. A failure is raised as ours."""
-        caller.watch()
-        state_key = f"{self._key}:{name.decode(errors='replace')}"
-        clock = asyncio.get_running_loop().time
-        answered_at, has_failed = clock(), False
-        while clock() + _POLL_SECONDS < deadline:
-            await asyncio.sleep(_POLL_SECONDS)
-            if reason := caller.gone():
-                raise ServiceError(reason)
-            try:
-                leader, state = await self._backend.get(self._leader_key, state_key)
-            except RedisUnavailable:
-                if clock() - answered_at > _PATIENCE:
-                    raise
-                has_failed = True
-                continue
-            answered_at = clock()
-            if state in (UNSENT, SENT) and leader == name:
-                continue
-            if state == SENT and not has_failed:  # its leader died
-                break
-            if outcome := Outcome.__members__.get((state or b"").decode(errors="replace").upper()):
-                raise ServiceError(outcome)
-            return state if state in (UNSENT, STORED) else None
-        raise ServiceError(Outcome.SHARED_CALL_LOST)
 
-    async def _publish(self, seconds: float) -> None:
-        await self._backend.put(f"{self._key}:{self._name}", self.state or b"", seconds)
+async def follow(backend: CacheBackend, key: str, flight_id: bytes, context: RequestContext, deadline: float) -> State:
+    """Waits until that flight is over, and returns STORED, UNSENT or LOST. The leader's failure is raised here too."""
+    context.watch_connection()
+    state_key = f"{key}:{flight_id.decode(errors='replace')}"
+    now = asyncio.get_running_loop().time
+    last_answer, cache_has_failed = now(), False
+    while now() + _POLL_SECONDS < deadline:
+        await asyncio.sleep(_POLL_SECONDS)
+        if reason := context.cancel_reason():
+            raise ServiceError(reason)
+        try:
+            current_flight, stored_state = await backend.get(leader_key(key), state_key)
+        except RedisUnavailable:
+            if now() - last_answer > _OUTAGE_SECONDS:
+                return State.LOST
+            cache_has_failed = True
+            continue
+        last_answer = now()
 
-    async def _renew(self, ended: asyncio.Event) -> None:
-        while not ended.is_set():
-            try:
-                await asyncio.wait_for(ended.wait(), _LEADER_SECONDS / 4)
-            except TimeoutError:
-                with suppress(RedisUnavailable):
-                    await self._backend.put(self._leader_key, self._name.encode(), _LEADER_SECONDS)
+        state = _parse_state(stored_state)
+        if isinstance(state, Outcome):
+            raise ServiceError(state)
+        leader_is_alive = current_flight == flight_id
+        if leader_is_alive and state in (State.UNSENT, State.SENT):
+            continue
+        if state is not State.SENT:
+            return state
+        if cache_has_failed:  # The leader may be well, and only unable to report.
+            return State.LOST
+        break  # The leader died after it had sent the request, which must not be sent again.
+    raise ServiceError(Outcome.SHARED_CALL_LOST)
+
+
+def _parse_state(stored: bytes | None) -> State | Outcome:
+    try:
+        return State(stored or b"")
+    except ValueError:
+        return Outcome.from_word((stored or b"").decode(errors="replace")) or State.LOST

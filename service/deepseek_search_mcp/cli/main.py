@@ -3,10 +3,11 @@
 import os
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from typer import Option
+from typer.core import TyperGroup
 
 from .. import __version__
 from ..config.secret import ConfigError
@@ -14,7 +15,19 @@ from . import tokens
 from .client_config import Client, entry
 from .help import example
 
+
+class _Commands(TyperGroup):
+    def invoke(self, ctx: Any) -> Any:
+        """A bad setting or file ends any command with exit status 2 and its message, without a traceback."""
+        try:
+            return super().invoke(ctx)
+        except ConfigError as error:
+            print(error, file=sys.stderr)
+            raise typer.Exit(2) from None
+
+
 app = typer.Typer(
+    cls=_Commands,
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -58,10 +71,10 @@ def selftest() -> None:
 @app.command(epilog=example("client-config hermes --url https://mcp.example.com/deepseek --profile alice"))
 def client_config(
     client: Annotated[Client, typer.Argument(case_sensitive=False, metavar="CLIENT", help=", ".join(Client))],
-    url: Annotated[str, Option(help="Where the client reaches the service.")],
-    profile: Annotated[str, Option(help="Whose entry it is.")],
+    url: Annotated[str, Option(help="The URL at which the client reaches the service.")],
+    profile: Annotated[str, Option(help="The profile that the client will use.")],
 ) -> None:
-    """Print a client's entry, and say where it goes."""
+    """Print the configuration for a client, and say where to put it."""
     text, advice = entry(client, url, profile)
     print(advice, file=sys.stderr)
     print(text)
@@ -83,11 +96,14 @@ def usage(
 
 @app.command(epilog=example("doctor --url https://mcp.example.com/deepseek"))
 def doctor(
-    url: Annotated[str | None, Option(help="Check that deployment from outside, with MCP_TOKEN or a prompt.")] = None,
+    url: Annotated[
+        str | None,
+        Option(help="Check the service at this URL as a client would. The token is read from MCP_TOKEN, or asked for."),
+    ] = None,
     live: Annotated[bool, Option("--live", help="Also make one paid search and one paid fetch.")] = False,
-    quiet: Annotated[bool, Option("--quiet", help="Print only faults.")] = False,
+    quiet: Annotated[bool, Option("--quiet", help="Print only problems.")] = False,
 ) -> None:
-    """Check settings, Redis, key and balance, for free."""
+    """Check the settings, Redis, the key and the balance. This is free."""
     from .doctor.run import run
 
     raise typer.Exit(0 if run(os.environ, url, live, quiet) else 1)
@@ -95,8 +111,4 @@ def doctor(
 
 def main() -> None:
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
-    try:
-        app(prog_name="deepseek-search-mcp")
-    except ConfigError as error:
-        print(error, file=sys.stderr)
-        sys.exit(2)
+    app(prog_name="deepseek-search-mcp")

@@ -32,9 +32,9 @@ def run(given: Mapping[str, str], demo: bool, state: Path | None) -> None:
         elif demo:
             token = secrets.token_hex(32)
             environ["MCP_TOKENS"] = json.dumps({"demo": token})
-    settings, credentials, faults = check_all(environ)
-    if faults:
-        raise ConfigError(*faults)
+    settings, credentials, errors = check_all(environ)
+    if errors:
+        raise ConfigError(*errors)
     if not (token and credentials.registry and credentials.registry.identify(digest(token))):
         token = None
 
@@ -46,7 +46,7 @@ def run(given: Mapping[str, str], demo: bool, state: Path | None) -> None:
 
 
 def _first_token(state: Path) -> str | None:
-    """It is kept in the clear, for its owner alone, so that each start can print a snippet that works."""
+    """It is stored as plain text that only its owner can read, so that each start can print a working example."""
     tokens, kept = state / "tokens.json", state / "first-token"
     state.mkdir(mode=0o700, exist_ok=True)
     if not tokens.exists():

@@ -15,8 +15,8 @@ from ..config.secret import ConfigError
 from ..config.settings import Settings
 from ..core.outcomes import Billing
 from ..limits.ledger import Budget, BudgetStatus, Ledger, Row
-from ..limits.store import LimitStore
-from ..storage.connection import RedisUnavailable
+from ..limits.store import open_limit_store
+from ..storage.errors import RedisUnavailable
 from .table import print_table
 
 _COLUMNS = ("day", "profile", "tool", *Billing, "cost", "saved", "currency")
@@ -44,12 +44,9 @@ def run(environ: Mapping[str, str], days: int, form: str) -> None:
 
 
 async def _read(settings: Settings, days: int) -> tuple[list[Row], BudgetStatus]:
-    store, profiles = LimitStore.open(settings), Credentials(settings).profiles
-    try:
+    async with open_limit_store(settings) as store:
         ledger = Ledger(store, settings)
-        return await ledger.read(days), await ledger.standing(profiles)
-    finally:
-        await store.link.close()
+        return await ledger.read(days), await ledger.budget_status(Credentials(settings).profiles)
 
 
 def _record(row: Row) -> dict[str, object]:
@@ -102,6 +99,6 @@ def _print_table(rows: list[Row], today: BudgetStatus, settings: Settings, days:
     order = sorted(sums, key=lambda key: (key[0] == everyone, key))
     titles = (*(kind.title() for kind in Billing), "Cost", "Saved", "Budget left today")
     print_table(["Profile"], titles, (line(*key) for key in order))
-    print("\nThe budget for (all) is this command's MCP_DAILY_BUDGET, which should be the server's.")
+    print("\nThe budget for (all) comes from this command's settings, which should be the same as the server's.")
     if any(row.calls[Billing.UNKNOWN] for row in rows):
-        print("Unknown calls are in flight, or ended without word of whether DeepSeek billed them. Cost includes them.")
+        print("Unknown calls are still running, or DeepSeek may or may not have billed them. The cost includes them.")

@@ -8,16 +8,16 @@ from typing import Self
 
 
 class ConfigError(Exception):
-    """One line for each fault. A line names the setting and the hint, and holds no secret."""
+    """One line for each error. A line names the setting and says how to fix it, and never contains a secret."""
 
-    def __init__(self, *faults: str) -> None:
-        super().__init__("\n".join(faults))
-        self.faults = faults
+    def __init__(self, *errors: str) -> None:
+        super().__init__("\n".join(errors))
+        self.errors = errors
 
 
 @dataclass(frozen=True)
 class Secret:
-    setting: str  # the variable in force, for messages
+    setting: str  # The name of the variable that was used, for messages.
     path: Path | None = None
     literal: str = field(default="", repr=False)
 
@@ -35,24 +35,24 @@ class Secret:
         try:
             text = self.path.read_text(encoding="utf-8-sig").strip()
         except UnicodeDecodeError:
-            raise self.fault("the file is not UTF-8 (UTF-16 or GBK, perhaps); save it as UTF-8") from None
+            raise self.error("the file is not UTF-8 (UTF-16 or GBK, perhaps); save it as UTF-8") from None
         except OSError as error:
             hint = f"give the path of a file that user {os.getuid()} can read"
-            raise self.fault(f"cannot read the file ({error.strerror}); {hint}") from None
+            raise self.error(f"cannot read the file ({error.strerror}); {hint}") from None
         if not text:
-            raise self.fault("the file is empty; write the secret into it")
+            raise self.error("the file is empty; write the secret into it")
         return text
 
     def read_word(self) -> str:
         """A key or token: what may follow `Bearer` in a header."""
         word = self.read()
         if not is_header_safe(word) or word[0] in "\"'" or "=" in word.rstrip("="):
-            raise self.fault(
+            raise self.error(
                 "must hold the secret alone, in printable ASCII: no quotes, spaces, second line or NAME= before it"
             )
         return word
 
-    def fault(self, *problems: str) -> ConfigError:
+    def error(self, *problems: str) -> ConfigError:
         return ConfigError(*(f"{self.setting}: {problem}." for problem in problems))
 
 

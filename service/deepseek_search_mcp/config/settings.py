@@ -1,4 +1,4 @@
-"""Every setting, checked once at start. A field's description is the hint that a bad value gets."""
+"""Every setting, checked once at start. A field's description is the hint that is shown for a bad value."""
 
 from collections.abc import Callable, Mapping
 from decimal import Decimal
@@ -39,7 +39,7 @@ def _secret(name: str) -> Any:
 class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, arbitrary_types_allowed=True, hide_input_in_errors=True)
 
-    # These two are read again while the service runs: see credentials.py.
+    # These two are read again while the service runs: see auth/credentials.py.
     api_key: Secret | None = _secret("DEEPSEEK_API_KEY")
     tokens: Secret | None = _secret("MCP_TOKENS")
     redis_url: SecretStr | None = _secret("REDIS_URL")
@@ -114,12 +114,12 @@ class Settings(BaseModel):
 
     @property
     def price(self) -> int:
-        """Of one call, in millionths."""
+        """The price of one call, in millionths."""
         return to_millionths(self.price_per_1000) // 1000
 
     @property
     def budget(self) -> int | None:
-        """In millionths."""
+        """The service's daily budget, in millionths."""
         return None if self.daily_budget is None else to_millionths(self.daily_budget)
 
     @property
@@ -137,8 +137,8 @@ class Settings(BaseModel):
 
     @classmethod
     def check(cls, environ: Mapping[str, str]) -> tuple[Self, list[str]]:
-        """Every fault, and the settings with defaults in place of the bad values."""
-        values, faults = _read_secrets(environ)
+        """Returns the settings, with defaults in place of bad values, and a line for each error."""
+        values, errors = _read_secrets(environ)
         hints = {str(field.validation_alias): field.description for field in cls.model_fields.values()}
         for name, hint in hints.items():
             if name in SECRETS or not (value := environ.get(name, "").strip()):
@@ -146,32 +146,34 @@ class Settings(BaseModel):
             try:
                 cls.model_validate({name: value})
             except (ValidationError, OSError):  # a time zone's name is looked up as a file
-                faults.append(f"{name}: {hint}.")
+                errors.append(f"{name}: {hint}.")
             else:
                 values[name] = value
         settings = cls.model_validate(values)
-        return settings, faults + settings._conflicts(environ)
+        return settings, errors + settings._conflicts(environ)
 
     @classmethod
     def load(cls, environ: Mapping[str, str]) -> Self:
-        settings, faults = cls.check(environ)
-        if faults:
-            raise ConfigError(*faults)
+        settings, errors = cls.check(environ)
+        if errors:
+            raise ConfigError(*errors)
         return settings
 
     def _conflicts(self, environ: Mapping[str, str]) -> list[str]:
-        faults = []
+        errors = []
         if self.path in PROBE_PATHS:
-            faults.append("MCP_PATH: that path is the service's own; use another, such as /deepseek.")
+            errors.append(
+                "MCP_PATH: that path is reserved for health checks or metrics; use another, such as /deepseek."
+            )
         if self.workers > 1 and not Secret.find("REDIS_URL", environ):
-            faults.append("MCP_WORKERS: several workers share their limits in Redis; set REDIS_URL, or use 1.")
+            errors.append("MCP_WORKERS: several workers share their limits in Redis; set REDIS_URL, or use 1.")
         no_own_redis = not Secret.find("MCP_CACHE_REDIS_URL", environ) or self.cache_redis_url == self.redis_url
         if self.cache_seconds and self.redis_url and no_own_redis:
-            faults.append(
+            errors.append(
                 "MCP_CACHE_REDIS_URL: the cache needs a Redis of its own, so that it never evicts a limit; "
-                "name one, or unset MCP_CACHE_SECONDS."
+                "set its URL, or unset MCP_CACHE_SECONDS."
             )
-        return faults
+        return errors
 
 
 def _read_secrets(environ: Mapping[str, str]) -> tuple[dict[str, object], list[str]]:
@@ -181,21 +183,21 @@ def _read_secrets(environ: Mapping[str, str]) -> tuple[dict[str, object], list[s
         "MCP_METRICS_TOKEN": Secret.read_word,
     }
     values: dict[str, object] = {}
-    faults: list[str] = []
+    errors: list[str] = []
     for name in SECRETS:
         if secret := Secret.find(name, environ):
             try:
                 values[name] = readers[name](secret) if name in readers else secret
             except ConfigError as error:
-                faults += error.faults
-    return values, faults
+                errors += error.errors
+    return values, errors
 
 
 def _redis_url(secret: Secret) -> str:
     try:
         return addresses.check_redis_url(secret.read())
     except ValueError:
-        raise secret.fault(
+        raise secret.error(
             "use redis://[:password@]host[:port][/db], rediss:// or unix://, with the password percent-encoded "
             "and no option but db, username, password and those for TLS certificates"
         ) from None

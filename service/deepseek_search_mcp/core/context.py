@@ -1,50 +1,70 @@
-"""One request, as the gate hands it to a tool and as the log and the metrics see it afterwards."""
+"""Who made a request, and whether they still want the answer."""
 
 import asyncio
 import os
 from dataclasses import dataclass, field
+from typing import Protocol
 
-from starlette.types import Receive
-
-from ..auth.credentials import Credentials
+from ..auth.credentials import AcceptedToken
 from ..auth.profiles import Profile
+from .errors import ServiceError
 from .outcomes import Billing, Outcome
 
-NOBODY = Profile("")
+ANONYMOUS = Profile("")
+
+
+class Connection(Protocol):
+    """The caller's connection, as far as a waiting call needs to know it."""
+
+    def watch(self) -> None:
+        """Starts to watch for a disconnect. That costs a task, so only calls that wait do it."""
+
+    @property
+    def is_closed(self) -> bool: ...
+
+
+@dataclass(slots=True)
+class CallStats:
+    """What the steps of a call record for the log and the metrics."""
+
+    tool: str = ""
+    billing: Billing = Billing.FREE
+    queue_seconds: float | None = None
+    upstream_seconds: float | None = None
 
 
 @dataclass(slots=True, eq=False)
 class RequestContext:
-    credentials: Credentials
-    receive: Receive
+    """A command that calls the core directly gives only a profile."""
+
+    profile: Profile = ANONYMOUS
+    token: AcceptedToken | None = None
+    connection: Connection | None = None
     request_id: str = field(default_factory=lambda: os.urandom(8).hex())
     started: float = field(default_factory=lambda: asyncio.get_running_loop().time())
-    profile: Profile = NOBODY
-    token_digest: str | None = None
-    tool: str = ""
-    outcome: Outcome | None = None
-    billing: Billing = Billing.FREE
-    queue_seconds: float | None = None
-    upstream_seconds: float | None = None
-    _hang_up: "asyncio.Future[object] | None" = None
+    stats: CallStats = field(default_factory=CallStats)
 
-    def watch(self) -> None:
-        """Once the body has been read, all that can arrive is the client's leaving."""
-        self._hang_up = self._hang_up or asyncio.ensure_future(self.receive())
+    def watch_connection(self) -> None:
+        if self.connection:
+            self.connection.watch()
 
-    def gone(self) -> Outcome | None:
-        """Also brings `profile` up to date, so that a lowered budget binds the calls that already wait."""
-        if self._hang_up and self._hang_up.done():
+    def cancel_reason(self) -> Outcome | None:
+        """Why a waiting call should no longer be sent, or None.
+
+        It also brings `profile` up to date, so that a lowered budget applies to calls that are already waiting.
+        """
+        if self.connection and self.connection.is_closed:
             return Outcome.HUNG_UP
-        if self.token_digest:
-            registry = self.credentials.registry
-            profile = registry.identify(self.token_digest) if registry else None
+        if self.token:
+            profile = self.token.current_profile()
             if not profile or profile.name != self.profile.name:
                 return Outcome.REVOKED
             self.profile = profile
         return None
 
-    def close(self) -> None:
-        if self._hang_up:
-            self._hang_up.cancel()
-            self._hang_up = None  # its context leads back here, and cycles make a long queue costly to collect
+    def raise_if_cancelled(self) -> None:
+        """Unlike `cancel_reason`, this first looks whether the tokens file has changed."""
+        if self.token:
+            self.token.credentials.refresh()
+        if reason := self.cancel_reason():
+            raise ServiceError(reason)

@@ -1,13 +1,15 @@
 """Each tool's arguments. A refusal names the argument and its rule, never its value."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
-from .outcomes import Outcome, ServiceError
+from .errors import ServiceError
+from .outcomes import Outcome
 from .url_guard import public_url
 
+Tool = Literal["search", "fetch"]
 MIN_CHARS = 500
 
 
@@ -22,7 +24,7 @@ def _whole(value: object) -> object:
     return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
-class Arguments(BaseModel):
+class Request(BaseModel):
     model_config = ConfigDict(strict=True, extra="forbid", frozen=True)
 
     max_chars: int | None = Field(None, ge=MIN_CHARS, description=f"an integer from {MIN_CHARS}")
@@ -33,7 +35,7 @@ class Arguments(BaseModel):
         try:
             return cls.model_validate({k: _whole(v) for k, v in given.items() if v is not None or k not in known})
         except ValidationError as error:
-            rules = {cls._rule(fault["loc"], fault.get("ctx", {}).get("error")): None for fault in error.errors()}
+            rules = {cls._rule(problem["loc"], problem.get("ctx", {}).get("error")): None for problem in error.errors()}
         raise ServiceError(Outcome.BAD_ARGUMENT, rules=" ".join(rules))
 
     @classmethod
@@ -43,18 +45,18 @@ class Arguments(BaseModel):
         return f"There is an unknown argument; this tool takes {', '.join(sorted(cls.model_fields))}."
 
 
-class SearchArguments(Arguments):
+class SearchRequest(Request):
     query: Annotated[str, Field(max_length=128), AfterValidator(_not_blank)] = Field(
         description="a string of 1 to 128 characters of valid Unicode, not blank"
     )
     count: int = Field(10, ge=1, le=50, description="an integer from 1 to 50")
     need_content: bool = Field(False, description="true or false")
 
-    def room(self, limit: int) -> int:
+    def output_limit(self, limit: int) -> int:
         return min(limit, self.max_chars or (limit if self.need_content else max(2000, 800 * self.count)))
 
 
-class FetchArguments(Arguments):
+class FetchRequest(Request):
     url: Annotated[str, AfterValidator(public_url)] = Field(description="a string that holds an HTTP(S) URL")
     offset: int = Field(0, ge=0, description="an integer from 0")
     question: Annotated[str, Field(max_length=256), AfterValidator(lambda text: text.strip() or None)] | None = Field(
@@ -68,5 +70,5 @@ class FetchArguments(Arguments):
             raise ServiceError(Outcome.BAD_ARGUMENT, rules="`offset` must be 0 with `question`: give one or the other.")
         return arguments
 
-    def room(self, limit: int) -> int:
+    def output_limit(self, limit: int) -> int:
         return min(limit, self.max_chars or (4000 if self.question else limit))

@@ -1,10 +1,16 @@
-"""What a search or a fetch brings back, free of DeepSeek's wire format."""
+"""What a search or a fetch returns, independent of DeepSeek's wire format and of any API."""
 
 import re
+import time
 from dataclasses import dataclass
 from datetime import date
+from typing import Generic, TypeVar
 
-# A fragment names a place in a page, unless it is a script's route to another page.
+from .outcomes import Outcome
+
+T = TypeVar("T")
+
+# A fragment names a place in a page. `#/` and `#!` are exceptions: scripts use them as routes to other pages.
 _FRAGMENT = re.compile(r"#(?![/!]).*", re.DOTALL)
 
 
@@ -27,6 +33,30 @@ class Page:
     from_search: bool = False
 
 
+@dataclass(frozen=True, slots=True)
+class CacheResult(Generic[T]):
+    value: T
+    stored_at: float  # Unix time
+
+    @property
+    def age(self) -> int:
+        return max(0, int(time.time() - self.stored_at))
+
+
+@dataclass(frozen=True, slots=True)
+class SearchResult:
+    outcome: Outcome
+    hits: list[Hit]
+    age: int | None = None  # Seconds in the cache, or None if DeepSeek has just sent it.
+
+
+@dataclass(frozen=True, slots=True)
+class FetchResult:
+    outcome: Outcome
+    page: Page
+    age: int | None = None
+
+
 def page_address(url: str) -> str:
-    """Equal for two URLs of one page."""
+    """The URL without its fragment, so that two URLs of the same page compare equal."""
     return _FRAGMENT.sub("", url) if "#" in url else url

@@ -1,121 +1,81 @@
-"""One request to DeepSeek for each call: no retry and no redirect."""
+"""A typed client for DeepSeek's API. Each method sends one request, with no retry and no redirect."""
 
 import asyncio
 import json
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
-import aiohttp
 import httpx
 
 from .. import __version__
+from ..auth.credentials import Credentials
 from ..config.settings import Settings
-from ..core.outcomes import Outcome, ServiceError
+from ..core.interfaces import Lease
+from ..core.requests import FetchRequest, SearchRequest
+from ..core.results import Hit, Page
 from . import wire
+from .endpoints import BALANCE, FETCH, SEARCH, Endpoint, checked_body
 from .transport import Transport
 
-
-@dataclass(frozen=True)
-class Endpoint:
-    method: str
-    path: str
-    timed_out: Outcome
-    too_large: Outcome
-    about_the_page: dict[int, Outcome]
+_LARGE_PAGE_CHARS = 120_000  # A page above this size is decoded in a thread.
 
 
-SEARCH = Endpoint("POST", "/v1/tools/search", Outcome.UPSTREAM_TIMEOUT, Outcome.UPSTREAM_TOO_LARGE, {})
-FETCH = Endpoint(
-    "POST",
-    "/v1/tools/fetch",
-    Outcome.PAGE_TIMEOUT,
-    Outcome.PAGE_TOO_LARGE,
-    {403: Outcome.PAGE_DENIED, 404: Outcome.PAGE_UNREADABLE, 500: Outcome.PAGE_FAILED, 504: Outcome.PAGE_SLOW},
-)
-BALANCE = Endpoint("GET", "/user/balance", Outcome.UPSTREAM_TIMEOUT, Outcome.UPSTREAM_MALFORMED, {})
-ENDPOINTS = {"search": SEARCH, "fetch": FETCH, "balance": BALANCE}
+class DeepSeekClient:
+    """Every failure is a ServiceError, whose outcome also says whether DeepSeek bills it."""
 
-_ABOUT_THE_ACCOUNT = {
-    400: Outcome.UPSTREAM_REJECTED,
-    401: Outcome.KEY_REFUSED,
-    402: Outcome.NO_BALANCE,
-    413: Outcome.UPSTREAM_REJECTED,
-    422: Outcome.UPSTREAM_REJECTED,
-    429: Outcome.UPSTREAM_THROTTLED,
-}
-
-
-class DeepSeek:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        credentials: Credentials,
+        on_reply: Callable[[dict[str, Any]], None] = lambda document: None,
+    ) -> None:
+        """`on_reply` gets each successful reply as DeepSeek sent it, so that `doctor --live` can check its form."""
         self._settings = settings
-        self._urls = {name: httpx.URL(settings.base_url + endpoint.path) for name, endpoint in ENDPOINTS.items()}
-        self._transport = Transport(httpx.URL(settings.base_url))
+        self._credentials = credentials
+        self._on_reply = on_reply
+        self._urls = {each.path: httpx.URL(settings.base_url + each.path) for each in (SEARCH, FETCH, BALANCE)}
+        self._transport = Transport(httpx.URL(settings.base_url), settings.max_response_bytes)
         self._timeouts = httpx.Timeout(settings.read_timeout, connect=settings.connect_timeout).as_dict()
 
-    async def close(self) -> None:
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
         await self._transport.close()
 
-    async def ask(
-        self,
-        name: str,
-        payload: dict[str, object] | None,
-        api_key: str,
-        on_sent: Callable[[], None] = lambda: None,
-        seconds_left: float = float("inf"),
-    ) -> dict[str, Any]:
-        """The JSON object of a 200, or ServiceError."""
-        endpoint = ENDPOINTS[name]
-        sent, status = False, 0
+    async def search(self, request: SearchRequest, lease: Lease) -> list[Hit]:
+        payload = {"query": request.query, "count": request.count, "need_content": request.need_content}
+        return wire.read_hits(await self._send(SEARCH, payload, lease))
 
-        def mark_sent() -> None:
-            nonlocal sent
-            sent = True
-            on_sent()
+    async def fetch(self, request: FetchRequest, lease: Lease) -> Page:
+        document = await self._send(FETCH, {"url": request.url}, lease)
+        content = document.get("content")
+        if isinstance(content, str) and len(content) > _LARGE_PAGE_CHARS:
+            return await asyncio.to_thread(wire.read_page, document, self._settings.unescape)
+        return wire.read_page(document, self._settings.unescape)
 
-        try:
-            async with asyncio.timeout(min(seconds_left, self._settings.total_timeout)):
-                response = await self._transport.send(self._request(name, payload, api_key), mark_sent)
-                try:
-                    status = response.status_code
-                    body = await self._read(response)
-                finally:
-                    await response.aclose()
-        except (TimeoutError, httpx.TimeoutException):
-            failure = endpoint.timed_out
-        except (httpx.HTTPError, aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError):
-            failure = Outcome.UPSTREAM_MALFORMED
+    async def balance(self) -> wire.Balance:
+        """This request is free, so it needs no lease."""
+        return wire.read_balance(await self._send(BALANCE, None, None))
+
+    async def _send(self, endpoint: Endpoint, payload: object, lease: Lease | None) -> dict[str, Any]:
+        deadline = asyncio.get_running_loop().time() + self._settings.total_timeout
+        request = self._build_request(endpoint, payload)
+        if lease:
+            reply = await self._transport.send(request, min(deadline, lease.deadline), lease.mark_sent)
         else:
-            if status == 200 and body is not None:
-                return wire.parse_object(body)
-            # A 404 about the page has a body. One without is about the API's address.
-            failure = Outcome.UPSTREAM_FAILED if body == bytearray() and status == 404 else endpoint.too_large
-        if not sent:
-            raise ServiceError(Outcome.UPSTREAM_UNREACHABLE)
-        if status in (0, 200) or failure is Outcome.UPSTREAM_FAILED:
-            raise ServiceError(failure)
-        raise ServiceError(
-            endpoint.about_the_page.get(status) or _ABOUT_THE_ACCOUNT.get(status, Outcome.UPSTREAM_FAILED)
-        )
+            reply = await self._transport.send(request, deadline)
+        document = wire.parse_object(checked_body(endpoint, reply))
+        self._on_reply(document)
+        return document
 
-    def _request(self, name: str, payload: dict[str, object] | None, api_key: str) -> httpx.Request:
+    def _build_request(self, endpoint: Endpoint, payload: object) -> httpx.Request:
         headers = {
-            "authorization": f"Bearer {api_key}",
+            "authorization": f"Bearer {self._credentials.api_key}",
             "content-type": "application/json",
             "accept-encoding": "gzip",
             "user-agent": f"deepseek-search-mcp/{__version__}",
         }
         content = None if payload is None else json.dumps(payload, ensure_ascii=False).encode()
-        extensions = {"timeout": self._timeouts}
-        return httpx.Request(
-            ENDPOINTS[name].method, self._urls[name], headers=headers, content=content, extensions=extensions
-        )
-
-    async def _read(self, response: httpx.Response) -> bytearray | None:
-        """None once the decompressed body passes the cap."""
-        body = bytearray()
-        async for chunk in response.aiter_bytes():
-            if len(body) + len(chunk) > self._settings.max_response_bytes:
-                return None
-            body += chunk
-        return body
+        url, extensions = self._urls[endpoint.path], {"timeout": self._timeouts}
+        return httpx.Request(endpoint.method, url, headers=headers, content=content, extensions=extensions)

@@ -1,65 +1,97 @@
-"""The httpx transport to DeepSeek. It never retries, and it tells when a request leaves."""
+"""Sends one HTTP request, never again, and reports how far it got."""
 
+import asyncio
 from collections.abc import Callable
 from contextvars import ContextVar
-from urllib.request import getproxies_environment, proxy_bypass_environment  # type: ignore[attr-defined]
+from dataclasses import dataclass, field
+from enum import Enum, auto
 
 import aiohttp
 import httpx
 from httpx_aiohttp import AiohttpTransport
 
-from ..config.addresses import is_loopback
-from ..config.secret import ConfigError
+from .proxy import proxy_for
 
-# Shorter than any server is likely to keep it: a request on a connection that has just closed is not sent again.
-IDLE_SECONDS = 15
+# A server is unlikely to close a connection this soon. That matters because a request that meets a closing connection
+# is not sent again.
+_IDLE_SECONDS = 15
 
 
-def proxy_for(url: httpx.URL) -> httpx.Proxy | None:
-    """What the standard variables say. Loopback is always direct."""
-    proxies = getproxies_environment()
-    address = proxies.get(url.scheme) or proxies.get("all")
-    if not address or is_loopback(url.host) or proxy_bypass_environment(url.host, proxies):
-        return None
-    try:
-        return httpx.Proxy(address if "://" in address else f"http://{address}")
-    except (ValueError, httpx.InvalidURL):
-        name = f"{url.scheme if url.scheme in proxies else 'all'}_proxy".upper()
-        raise ConfigError(f"{name}: use an http://, https:// or socks5:// URL.") from None
+class Interruption(Enum):
+    TIMED_OUT = auto()
+    TOO_LARGE = auto()
+    BROKEN = auto()  # The connection failed, or the reply was not valid HTTP.
+
+
+@dataclass(slots=True)
+class Reply:
+    request_was_sent: bool = False
+    status: int | None = None
+    body: bytearray = field(default_factory=bytearray)
+    interruption: Interruption | None = None
 
 
 class Transport:
-    """aiohttp carries direct calls, since httpx's own pool costs more and grows quadratically with the slots.
+    """Direct requests go through httpx over aiohttp. httpx's own transport is used for proxies, as it speaks SOCKS.
 
-    httpx's own carries those through a proxy, since it also speaks SOCKS.
+    Measured against httpx alone, aiohttp saves about 25% of a call's CPU. At 256 slots it serves over 230 calls a
+    second, where httpx's own pool, whose cost grows with the square of its size, serves under 40.
     """
 
-    def __init__(self, url: httpx.URL) -> None:
+    def __init__(self, url: httpx.URL, max_bytes: int) -> None:
+        self._max_bytes = max_bytes
+        # httpx-aiohttp passes nothing from a request to aiohttp's hooks, so the hook finds its callback here.
         self._on_sent: ContextVar[Callable[[], None]] = ContextVar("on_sent")
         self._inner: httpx.AsyncBaseTransport
         if proxy := proxy_for(url):
-            limits = httpx.Limits(max_connections=None, keepalive_expiry=IDLE_SECONDS)
+            limits = httpx.Limits(max_connections=None, keepalive_expiry=_IDLE_SECONDS)
             self._inner = httpx.AsyncHTTPTransport(proxy=proxy, limits=limits)
         else:
-            self._inner = AiohttpTransport(client=self._session)
+            self._inner = AiohttpTransport(client=self._aiohttp_session)
 
-    async def send(self, request: httpx.Request, on_sent: Callable[[], None]) -> httpx.Response:
-        self._on_sent.set(on_sent)
-        request.extensions["trace"] = self._httpx_event
-        return await self._inner.handle_async_request(request)
+    async def send(self, request: httpx.Request, deadline: float, on_sent: Callable[[], None] = lambda: None) -> Reply:
+        """`on_sent` is called when the request leaves. `deadline` is on the event loop's clock."""
+        reply = Reply()
+
+        def mark_sent() -> None:
+            reply.request_was_sent = True
+            on_sent()
+
+        self._on_sent.set(mark_sent)
+        request.extensions["trace"] = self._on_httpx_event
+        try:
+            async with asyncio.timeout_at(deadline):
+                response = await self._inner.handle_async_request(request)
+                try:
+                    await self._read(response, reply)
+                finally:
+                    await response.aclose()
+        except (TimeoutError, httpx.TimeoutException):
+            reply.interruption = Interruption.TIMED_OUT
+        except (httpx.HTTPError, aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError):
+            reply.interruption = Interruption.BROKEN
+        return reply
 
     async def close(self) -> None:
         await self._inner.aclose()
 
-    def _session(self) -> aiohttp.ClientSession:
+    async def _read(self, response: httpx.Response, reply: Reply) -> None:
+        reply.status = response.status_code
+        async for chunk in response.aiter_bytes():
+            if len(reply.body) + len(chunk) > self._max_bytes:
+                reply.interruption = Interruption.TOO_LARGE
+                return
+            reply.body += chunk
+
+    def _aiohttp_session(self) -> aiohttp.ClientSession:
         trace = aiohttp.TraceConfig()
-        trace.on_request_headers_sent.append(self._aiohttp_sent)
-        connector = aiohttp.TCPConnector(limit=0, keepalive_timeout=IDLE_SECONDS, ssl=httpx.create_ssl_context())
+        trace.on_request_headers_sent.append(self._on_aiohttp_headers_sent)
+        connector = aiohttp.TCPConnector(limit=0, keepalive_timeout=_IDLE_SECONDS, ssl=httpx.create_ssl_context())
         return aiohttp.ClientSession(connector=connector, cookie_jar=aiohttp.DummyCookieJar(), trace_configs=[trace])
 
-    async def _aiohttp_sent(self, *_: object) -> None:
+    async def _on_aiohttp_headers_sent(self, *_: object) -> None:
         self._on_sent.get()()
 
-    async def _httpx_event(self, event: str, info: dict[str, object]) -> None:
+    async def _on_httpx_event(self, event: str, info: dict[str, object]) -> None:
         if event.endswith("send_request_headers.started") and getattr(info["request"], "method", None) != b"CONNECT":
             self._on_sent.get()()

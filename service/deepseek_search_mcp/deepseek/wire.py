@@ -3,15 +3,29 @@
 import json
 import re
 import string
+from dataclasses import dataclass
 from datetime import date, datetime, timedelta, timezone
+from decimal import Decimal
 from typing import Any
 
 from ..content.clean import clean
-from ..core.outcomes import Outcome, ServiceError
+from ..core.errors import ServiceError
+from ..core.outcomes import Outcome
 from ..core.results import Hit, Page, page_address
 
 BEIJING = timezone(timedelta(hours=8))
+_CURRENCY = re.compile("[A-Z]{3}")
+_AMOUNT = re.compile(r"-?[0-9]{1,15}(?:\.[0-9]{1,15})?")
 _ESCAPE = re.compile(rf"\\([{re.escape(string.punctuation)}])")
+
+
+@dataclass(frozen=True)
+class Balance:
+    is_available: bool  # Whether it is enough for calls.
+    amounts: dict[str, Decimal]  # By currency code.
+
+    def __str__(self) -> str:
+        return ", ".join(f"{currency} {amount}" for currency, amount in self.amounts.items())
 
 
 def parse_object(body: bytes | bytearray) -> dict[str, Any]:
@@ -52,6 +66,17 @@ def read_page(document: dict[str, Any], escaped: bool) -> Page:
     if not content:
         raise ServiceError(Outcome.PAGE_EMPTY)
     return Page(_text(document, "title"), clean(unescape(content) if escaped else content))
+
+
+def read_balance(document: dict[str, Any]) -> Balance:
+    try:
+        totals = {str(info["currency"]): str(info["total_balance"]) for info in document["balance_infos"]}
+    except (KeyError, TypeError):
+        raise ServiceError(Outcome.UPSTREAM_MALFORMED) from None
+    # The balance is printed, so only plain codes and numbers are accepted.
+    if not all(_CURRENCY.fullmatch(code) and _AMOUNT.fullmatch(total) for code, total in totals.items()):
+        raise ServiceError(Outcome.UPSTREAM_MALFORMED)
+    return Balance(bool(document.get("is_available")), {code: Decimal(total) for code, total in totals.items()})
 
 
 def unescape(content: str) -> str:

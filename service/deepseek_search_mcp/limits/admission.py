@@ -1,101 +1,124 @@
-"""One atomic admission and one settle around each upstream call."""
+"""Admits each paid call before it is sent, and settles it afterwards. This is the only place that decides a bill."""
 
 import asyncio
 import itertools
-from collections.abc import AsyncIterator, Callable
+import time
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from typing import Self
 
 from ..config.money import to_decimal_text
 from ..config.settings import Settings
-from ..core.outcomes import Billing, Outcome, ServiceError
-from ..storage.connection import RedisUnavailable
-from .lease_keeper import LeaseKeeper
+from ..core.context import RequestContext
+from ..core.errors import ServiceError
+from ..core.outcomes import Billing, Outcome
+from ..core.requests import Tool
+from ..storage.errors import RedisUnavailable
+from .lease_keeper import Lease, LeaseKeeper
 from .ledger import Ledger
-from .slot_request import Caller, SlotRequest
+from .slot_request import CallId, SlotRequest
+from .store import LimitStore, Settlement, Verdict
+from .wait_queue import WaitQueue
 
 
 class Admission:
-    def __init__(self, pulse: LeaseKeeper, ledger: Ledger, settings: Settings) -> None:
+    """Use it in an `async with` block, which runs its LeaseKeeper."""
+
+    def __init__(self, store: LimitStore, ledger: Ledger, settings: Settings) -> None:
         self.draining = False
-        self._pulse = pulse
+        self._store = store
         self._ledger = ledger
         self._settings = settings
-        self._price = settings.price
-        self._budget = settings.budget
+        self._queue = WaitQueue()
+        self._keeper = LeaseKeeper(store, self._queue)
         self._serials = itertools.count()
 
+    async def __aenter__(self) -> Self:
+        await self._keeper.__aenter__()
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._keeper.__aexit__()
+
     def drain(self) -> None:
-        """Calls in flight finish; no other is sent."""
+        """Lets the calls in flight finish, and refuses all others."""
         self.draining = True
-        self._pulse.refuse_all(Outcome.SHUTTING_DOWN)
+        self._queue.refuse_all(Outcome.SHUTTING_DOWN)
 
     @asynccontextmanager
-    async def lease(self, caller: Caller, tool: str, wait_until: float) -> AsyncIterator[Callable[[], None]]:
-        """Waits for a turn, or raises ServiceError. Yields what to call at the moment that the request leaves.
+    async def lease(self, tool: Tool, context: RequestContext) -> AsyncIterator[Lease]:
+        """Waits for a slot, or raises ServiceError.
 
-        How the block ends decides the bill: normally is billed, and a ServiceError is whatever its outcome says.
+        The way in which the block ends decides the bill. A normal end is billed. An error before the request was sent
+        is free, and an error after that is billed as its outcome says.
         """
         if self.draining:
             raise ServiceError(Outcome.SHUTTING_DOWN)
-        pulse, profile = self._pulse, caller.profile
-        name = f"{pulse.worker} {next(self._serials)} {tool} {profile.max_concurrency or 0} {profile.name}"
-        ticket = SlotRequest(name, caller)
+        profile, stats = context.profile, context.stats
+        call = CallId(self._keeper.worker, next(self._serials), tool, profile.max_concurrency or 0, profile.name)
+        lease, admitted_at = None, None
         outcome = Outcome.INTERNAL_ERROR
         try:
-            await self._wait_for_turn(ticket, wait_until)
-            pulse.running.add(ticket)
-            yield lambda: self._mark_sent(ticket)
+            lease = await self._wait_for_slot(SlotRequest(call, context))
+            context.raise_if_cancelled()
+            admitted_at = time.perf_counter()
+            yield lease
             outcome = Outcome.OK
-        except ServiceError as stop:
-            outcome = stop.outcome
+        except ServiceError as error:
+            outcome = error.outcome
             raise
         finally:
-            pulse.running.discard(ticket)
-            await self._settle(ticket, outcome)
+            if admitted_at is not None:
+                stats.upstream_seconds = time.perf_counter() - admitted_at
+            was_sent = outcome is Outcome.OK or (lease is not None and lease.sent)
+            stats.billing = outcome.billing if was_sent else Billing.FREE
+            await self._keeper.settle(Settlement(call, stats.billing, outcome))
 
-    async def _wait_for_turn(self, ticket: SlotRequest, wait_until: float) -> None:
-        self._pulse.waiting[ticket.name] = ticket
+    async def record_cache_hit(self, tool: Tool, context: RequestContext) -> None:
+        context.stats.billing = Billing.CACHED
+        with suppress(RedisUnavailable):  # Only a statistic is lost.
+            await self._store.record_saving(context.request_id, self._ledger.today(), context.profile.name, tool)
+
+    async def _wait_for_slot(self, request: SlotRequest) -> Lease:
+        context, began = request.context, time.perf_counter()
         try:
-            while not await self._admit(ticket):
-                ticket.caller.watch()
-                try:
-                    async with asyncio.timeout_at(wait_until):
-                        await ticket.wake.wait()
-                except TimeoutError:
-                    raise ServiceError(Outcome.QUEUE_TIMEOUT, seconds=self._settings.queue_seconds) from None
-                ticket.wake.clear()
-                if reason := ticket.refusal or ticket.caller.gone():
-                    raise ServiceError(reason)
+            with self._queue.holding(request):
+                while not (lease := await self._try_to_admit(request)):
+                    await self._wait_until_woken(request)
+                return lease
         finally:
-            del self._pulse.waiting[ticket.name]
+            context.stats.queue_seconds = time.perf_counter() - began
 
-    async def _admit(self, ticket: SlotRequest) -> bool:
-        day, currency = self._ledger.today(), self._settings.currency
-        budgets = {"service_budget": self._budget, "profile_budget": ticket.caller.profile.daily_budget}
-        caps = ("none" if budget is None else budget for budget in budgets.values())
-        ticket.confirmed_at = asyncio.get_running_loop().time()
+    async def _wait_until_woken(self, request: SlotRequest) -> None:
+        context, queue_seconds = request.context, self._settings.queue_seconds
+        context.watch_connection()
         try:
-            reply, forgotten = await self._pulse.run("admit", ticket.name, str(day), currency, self._price, *caps)
+            async with asyncio.timeout_at(context.started + queue_seconds):
+                await request.woken.wait()
+        except TimeoutError:
+            raise ServiceError(Outcome.QUEUE_TIMEOUT, seconds=queue_seconds) from None
+        request.woken.clear()
+        if reason := request.refusal or context.cancel_reason():
+            raise ServiceError(reason)
+
+    async def _try_to_admit(self, request: SlotRequest) -> Lease | None:
+        """Returns None if the call has to wait."""
+        context, day = request.context, self._ledger.today()
+        profile_budget, asked_at = context.profile.daily_budget, asyncio.get_running_loop().time()
+        try:
+            reply = await self._store.admit(request.call, day, profile_budget)
         except RedisUnavailable:
             raise ServiceError(Outcome.REDIS_DOWN) from None
-        if forgotten:
-            self._pulse.wake_all()
-        verdict: str = reply.decode()
-        if verdict in budgets:
-            budget = f"{currency} {to_decimal_text(budgets[verdict] or 0)}"
-            raise ServiceError(Outcome[verdict.upper()], budget=budget, renews=self._ledger.renewal(day))
-        return verdict == "admitted"
-
-    def _mark_sent(self, ticket: SlotRequest) -> None:
-        ticket.sent = True
-        if ticket.is_late(asyncio.get_running_loop().time()):
-            self._pulse.spawn(self._pulse.report_late(ticket))
-
-    async def _settle(self, ticket: SlotRequest, outcome: Outcome) -> None:
-        billing = outcome.billing if ticket.sent or outcome is Outcome.OK else Billing.FREE
-        settlement = ticket.name, billing.value, outcome.word
-        if outcome is not Outcome.REDIS_DOWN:  # that caller has waited for Redis once already
-            with suppress(RedisUnavailable):
-                await self._pulse.run("settle", *settlement)
-                return
-        self._pulse.unsettled.append(settlement)
+        if reply.worker_was_forgotten:
+            self._queue.wake_all()
+        match reply.verdict:
+            case Verdict.ADMITTED:
+                return self._keeper.keep(request.call, asked_at, context.started + self._settings.deadline_seconds)
+            case Verdict.SERVICE_BUDGET:
+                outcome, budget = Outcome.SERVICE_BUDGET, self._settings.budget
+            case Verdict.PROFILE_BUDGET:
+                outcome, budget = Outcome.PROFILE_BUDGET, profile_budget
+            case _:
+                return None
+        amount = f"{self._settings.currency} {to_decimal_text(budget or 0)}"
+        raise ServiceError(outcome, budget=amount, renews=self._ledger.renewal(day))

@@ -1,114 +1,122 @@
-"""A worker's background work: renewing leases, waking waiters, and settling what Redis did not hear."""
+"""A worker's leases, and the background task that keeps Redis up to date about them."""
 
 import asyncio
 import secrets
 from collections import deque
-from collections.abc import AsyncIterator, Coroutine
-from contextlib import asynccontextmanager, suppress
-from typing import Any
+from collections.abc import Callable, Coroutine
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, Self
 
-from redis.exceptions import RedisError
-
-from ..config.settings import Settings
 from ..core.outcomes import Outcome
-from ..storage.connection import RedisUnavailable
-from .slot_request import SlotRequest
-from .store import LimitStore
+from ..storage.errors import RedisUnavailable
+from .slot_request import CallId
+from .store import LimitStore, Settlement
+from .wait_queue import WaitQueue
 
-TICK = 0.25
-RENEW_AFTER = 1.5  # a lease lasts 8 s
+_TICK_SECONDS = 0.25
+_RENEW_AFTER_SECONDS = 1.5  # A lease lasts 8 s.
+_LATE_SECONDS = 0.04  # Pacing allows for 0.1 s of delay. A request that leaves later than this is reported to Redis.
+
+
+@dataclass(slots=True, eq=False)
+class Lease:
+    call: CallId
+    deadline: float
+    confirmed_at: float  # When Redis was last asked to grant or renew it, on the event loop's clock.
+    on_sent_late: Callable[[CallId], None]
+    sent: bool = False
+
+    def mark_sent(self) -> None:
+        self.sent = True
+        if self.is_late:
+            self.on_sent_late(self.call)
+
+    @property
+    def is_late(self) -> bool:
+        return asyncio.get_running_loop().time() - self.confirmed_at > _LATE_SECONDS
 
 
 class LeaseKeeper:
-    def __init__(self, store: LimitStore, settings: Settings) -> None:
+    """Four times a second, it renews leases, asks for offers to waiting calls, and repeats failed settles."""
+
+    def __init__(self, store: LimitStore, queue: WaitQueue) -> None:
         self.worker = secrets.token_hex(6)
-        self.waiting: dict[str, SlotRequest] = {}
-        self.running: set[SlotRequest] = set()
-        self.unsettled: deque[tuple[str, ...]] = deque()
         self._store = store
-        self._shape = settings.max_concurrency, settings.search_qps, settings.fetch_qps
-        self._tasks: set[asyncio.Task[Any]] = set()
+        self._queue = queue
+        self._leases: dict[CallId, Lease] = {}
+        self._unsettled: deque[Settlement] = deque()
+        self._tasks: set[asyncio.Task[None]] = set()
 
-    async def run(self, script: str, *arguments: str | int) -> Any:
-        """One of the scripts that share lua/slots.lua."""
-        return await self._store.run(script, *self._shape, *arguments)
+    async def __aenter__(self) -> Self:
+        # These messages only save time. If one is lost, the next tick finds the same offer.
+        self._store.subscribe_to_offers(self.worker, self._queue.wake)
+        self._spawn(self._tick_forever())
+        return self
 
-    async def report_late(self, ticket: SlotRequest) -> None:
+    async def __aexit__(self, *_: object) -> None:
+        for task in self._tasks:
+            task.cancel()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
         with suppress(RedisUnavailable):
-            await self.run("late", ticket.name)
+            await self._repeat_failed_settles()
 
-    def wake_all(self) -> None:
-        """Redis had forgotten this worker, and perhaps its waiters: each asks again, in order."""
-        for ticket in self.waiting.values():
-            ticket.wake.set()
+    def keep(self, call: CallId, confirmed_at: float, deadline: float) -> Lease:
+        """Renews the call's lease until the call is settled."""
+        lease = Lease(call, deadline, confirmed_at, lambda call: self._spawn(self._report_late(call)))
+        self._leases[call] = lease
+        return lease
 
-    def refuse_all(self, outcome: Outcome) -> None:
-        for ticket in self.waiting.values():
-            ticket.refuse(outcome)
-
-    def spawn(self, work: Coroutine[Any, Any, None]) -> None:
-        task = asyncio.create_task(work)
-        self._tasks.add(task)
-        task.add_done_callback(self._tasks.discard)
-
-    @asynccontextmanager
-    async def beating(self) -> AsyncIterator[None]:
-        self.spawn(self._tick_forever())
-        self.spawn(self._listen_forever())
-        try:
-            yield
-        finally:
-            for task in self._tasks:
-                task.cancel()
-            await asyncio.gather(*self._tasks, return_exceptions=True)
+    async def settle(self, settlement: Settlement) -> None:
+        """Frees the call's slot or its place in the queue. If Redis fails, this is repeated in the background."""
+        self._leases.pop(settlement.call, None)
+        if settlement.outcome is not Outcome.REDIS_DOWN:  # That caller has already waited for Redis once.
             with suppress(RedisUnavailable):
-                await self._settle_again()
+                await self._store.settle(settlement)
+                return
+        self._unsettled.append(settlement)
 
     async def _tick_forever(self) -> None:
-        pause = TICK
+        pause = _TICK_SECONDS
         while True:
             await asyncio.sleep(pause)
             try:
                 pause = await self._tick()
-                await self._settle_again()
+                await self._repeat_failed_settles()
             except RedisUnavailable:
-                self.refuse_all(Outcome.REDIS_DOWN)
-                pause = TICK
+                self._queue.refuse_all(Outcome.REDIS_DOWN)
+                pause = _TICK_SECONDS
 
     async def _tick(self) -> float:
-        for ticket in self.waiting.values():
-            if reason := ticket.caller.gone():
-                ticket.refuse(reason)
+        """Returns the seconds until the next tick."""
+        self._queue.refuse_cancelled()
         now = asyncio.get_running_loop().time()
-        # Pacing forgets a call after 1.1 s, and one that is still connecting has yet to be seen by DeepSeek.
-        if late := [ticket for ticket in self.running if not ticket.sent and ticket.is_late(now)]:
-            await asyncio.gather(*map(self.report_late, late))
-        due = [ticket for ticket in self.running if now - ticket.confirmed_at >= RENEW_AFTER]
-        if not (due or self.waiting):
-            return TICK
-        forgotten, paced_ms, *offered = await self.run("tick", self.worker, *(ticket.name for ticket in due))
-        for ticket in due:
-            ticket.confirmed_at = now
-        if forgotten:
-            self.wake_all()
-        for name in offered:
-            self._wake(name)
-        return min(TICK, max(paced_ms / 1000, 0.01)) if paced_ms else TICK
+        # Pacing forgets a call after 1.1 s, but DeepSeek has not yet seen a call that is still connecting.
+        if connecting := [lease.call for lease in self._leases.values() if not lease.sent and lease.is_late]:
+            await asyncio.gather(*map(self._report_late, connecting))
 
-    async def _settle_again(self) -> None:
-        while self.unsettled:
-            await self.run("settle", *self.unsettled[0])
-            self.unsettled.popleft()
+        due = [lease for lease in self._leases.values() if now - lease.confirmed_at >= _RENEW_AFTER_SECONDS]
+        if not (due or self._queue):
+            return _TICK_SECONDS
+        reply = await self._store.tick(self.worker, (lease.call for lease in due))
+        for lease in due:
+            lease.confirmed_at = now
+        if reply.worker_was_forgotten:
+            self._queue.wake_all()
+        for call in reply.offered:
+            self._queue.wake(call)
+        return min(_TICK_SECONDS, max(reply.paced_seconds, 0.01)) if reply.paced_seconds else _TICK_SECONDS
 
-    async def _listen_forever(self) -> None:
-        while True:
-            with suppress(RedisError, OSError):  # only a hint is lost: the tick finds the same offers
-                async with self._store.link.client.pubsub(ignore_subscribe_messages=True) as channel:
-                    await channel.subscribe(f"{self._store.base}wake:{self.worker}")
-                    async for message in channel.listen():
-                        self._wake(message["data"])
-            await asyncio.sleep(0.5)
+    async def _repeat_failed_settles(self) -> None:
+        while self._unsettled:
+            await self._store.settle(self._unsettled[0])
+            self._unsettled.popleft()
 
-    def _wake(self, name: bytes) -> None:
-        if ticket := self.waiting.get(name.decode(errors="replace")):
-            ticket.wake.set()
+    async def _report_late(self, call: CallId) -> None:
+        with suppress(RedisUnavailable):
+            await self._store.report_late(call)
+
+    def _spawn(self, work: Coroutine[Any, Any, None]) -> None:
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)

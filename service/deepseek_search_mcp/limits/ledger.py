@@ -3,13 +3,11 @@
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 
 from ..auth.profiles import Profile
 from ..config.settings import Settings
-from ..storage.connection import RedisUnavailable
 from .store import LimitStore
 
 KEPT_DAYS = 400
@@ -57,21 +55,16 @@ class Ledger:
     def renewal(self, day: date) -> str:
         return f"00:00 on {day + timedelta(days=1)} ({self._settings.timezone.key})"
 
-    async def record_saving(self, request_id: str, profile: str, tool: str) -> None:
-        account = f"{profile} {tool} {self._settings.currency}"
-        with suppress(RedisUnavailable):  # only a statistic is lost
-            await self._store.run("saving", request_id, self.today().isoformat(), account, self._settings.price)
-
     async def read(self, days: int) -> list[Row]:
         """The last `days` days, oldest first."""
         today = self.today()
         rows: list[Row] = []
         for age in reversed(range(days)):
             day = today - timedelta(days=age)
-            rows += _parse(day, await self._store.link.call("HGETALL", f"{self._store.base}usage:{day}"))
+            rows += _parse(day, await self._store.usage(day))
         return rows
 
-    async def standing(self, profiles: Iterable[Profile]) -> BudgetStatus:
+    async def budget_status(self, profiles: Iterable[Profile]) -> BudgetStatus:
         spent: Counter[str] = Counter()
         for row in await self.read(1):
             if row.currency == self._settings.currency:
@@ -81,17 +74,17 @@ class Ledger:
         return BudgetStatus(spent, None if service is None else Budget(service, spent.total()), budgets)
 
 
-def _parse(day: date, fields: dict[bytes, bytes]) -> list[Row]:
+def _parse(day: date, fields: dict[str, int]) -> list[Row]:
     rows: dict[tuple[str, ...], Row] = {}
     for name, value in sorted(fields.items()):
-        parts = name.decode().split(" ")
+        parts = name.split(" ")
         if len(parts) == 1:  # the service's total
             continue
         profile, tool, currency, kind, *outcome = parts
         row = rows.setdefault((profile, tool, currency), Row(day, profile, tool, currency))
         if outcome:
-            row.calls[kind] += int(value)
-            row.outcomes[outcome[0]] += int(value)
+            row.calls[kind] += value
+            row.outcomes[outcome[0]] += value
         else:
-            row.money[kind] += int(value)
+            row.money[kind] += value
     return list(rows.values())

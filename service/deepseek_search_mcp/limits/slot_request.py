@@ -1,38 +1,34 @@
-"""One call's way through admission, as its worker sees it."""
+"""A call that asks for a slot."""
 
 import asyncio
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import NamedTuple
 
-from ..auth.profiles import Profile
+from ..core.context import RequestContext
 from ..core.outcomes import Outcome
 
-LATE = 0.04  # pacing's window has 0.1 s to spare; a request that leaves later than this says so
+
+class CallId(NamedTuple):
+    """Names one call in Redis. It carries all that the scripts must know in order to queue the call."""
+
+    worker: str
+    serial: int
+    tool: str
+    profile_slots: int  # The profile's max_concurrency, or 0 if it has none.
+    profile: str
+
+    def __str__(self) -> str:
+        """The form that `parse` in lua/slots.lua reads."""
+        return f"{self.worker} {self.serial} {self.tool} {self.profile_slots} {self.profile}"
 
 
-class Caller(Protocol):
-    profile: Profile
-    started: float  # on the loop's clock
-
-    def gone(self) -> Outcome | None:
-        """Why the call should not be sent after all, if there is a reason."""
-
-    def watch(self) -> None:
-        """The call has begun to wait: from now on, notice a hang-up."""
-
-
-@dataclass(eq=False)
+@dataclass(slots=True, eq=False)
 class SlotRequest:
-    name: str  # as lua/slots.lua describes it
-    caller: Caller
-    wake: asyncio.Event = field(default_factory=asyncio.Event)
+    call: CallId
+    context: RequestContext
+    woken: asyncio.Event = field(default_factory=asyncio.Event)
     refusal: Outcome | None = None
-    confirmed_at: float = 0  # when its lease was last asked for, on the loop's clock
-    sent: bool = False
-
-    def is_late(self, now: float) -> bool:
-        return now - self.confirmed_at > LATE
 
     def refuse(self, outcome: Outcome) -> None:
         self.refusal = outcome
-        self.wake.set()
+        self.woken.set()

@@ -1,20 +1,26 @@
-"""Runs the Lua, on Redis or on the embedded store."""
+"""The limits' Lua scripts as typed methods. They run on Redis, or on the embedded store if there is no REDIS_URL."""
 
-import hashlib
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable, Iterable
+from contextlib import asynccontextmanager
+from datetime import date
+from enum import StrEnum
 from importlib.resources import files
-from typing import Any, Self
-
-from redis.exceptions import NoScriptError
+from typing import Any, NamedTuple
 
 from ..config.settings import Settings
-from ..storage.connection import PipelinedConnection, RedisUnavailable, connect
+from ..core.outcomes import Billing, Outcome
+from ..storage.clients import client_for, embedded_client
+from ..storage.connection import PipelinedConnection
+from ..storage.errors import RedisUnavailable
+from ..storage.keys import key_base
+from ..storage.scripts import Script
+from .slot_request import CallId
 
-KEY_FORMAT = "v1"
-TIMEOUT = 0.7  # so that a stalled Redis refuses a call within a second
+_TIMEOUT = 0.7  # So that a call is refused within a second when Redis stalls.
+_EMBEDDED_TIMEOUT = 60  # The embedded store can be busy, but it is never down.
 
-# A script is clock.lua, then the shared parts listed here, then its own file.
-_PARTS = {
+# Each script is clock.lua, then the shared files that are listed here, then its own file.
+_SHARED_FILES = {
     "window": (),
     "admit": ("slots", "queue", "ledger"),
     "settle": ("slots", "queue", "ledger"),
@@ -25,43 +31,111 @@ _PARTS = {
 }
 
 
+class Verdict(StrEnum):
+    ADMITTED = "admitted"
+    WAITING = "waiting"
+    OVER = "over"  # The call has already been settled.
+    SERVICE_BUDGET = "service_budget"
+    PROFILE_BUDGET = "profile_budget"
+
+
+class AdmitReply(NamedTuple):
+    verdict: Verdict
+    worker_was_forgotten: bool  # Redis took this worker for dead, and may have dropped its waiting calls.
+
+
+class TickReply(NamedTuple):
+    worker_was_forgotten: bool
+    paced_seconds: float  # Until pacing lets the next waiting call go, or 0.
+    offered: list[str]  # This worker's calls that have been offered a slot.
+
+
+class Settlement(NamedTuple):
+    call: CallId
+    billing: Billing
+    outcome: Outcome
+
+
+class Load(NamedTuple):
+    slots_in_use: int
+    waiting: int
+
+
 def _lua(name: str) -> str:
     return (files(__package__) / "lua" / f"{name}.lua").read_text(encoding="utf-8")
 
 
 class LimitStore:
-    def __init__(self, link: PipelinedConnection, prefix: str, clock: str | None = None) -> None:
-        """`clock` is Lua that defines `now`, for tests that move time."""
-        self.link = link
-        self.base = f"{prefix}:{KEY_FORMAT}:{{limits}}:"
-        self._scripts = {}
-        for name, parts in _PARTS.items():
-            source = "\n".join([clock or _lua("clock"), *map(_lua, (*parts, name))])
-            self._scripts[name] = hashlib.sha1(source.encode(), usedforsecurity=False).hexdigest(), source
+    """Every method but `is_ready` can raise RedisUnavailable."""
 
-    @classmethod
-    def open(cls, settings: Settings, on_failure: Callable[[str], None] = lambda kind: None) -> Self:
-        if settings.redis_url:
-            link = PipelinedConnection(connect(settings.redis_url.get_secret_value()), TIMEOUT, on_failure)
-        else:
-            from fakeredis import FakeAsyncRedis, FakeServer  # not worth its memory beside a real Redis
+    def __init__(self, connection: PipelinedConnection, settings: Settings, clock: str | None = None) -> None:
+        """`clock` replaces clock.lua, for tests that control the time."""
+        self._connection = connection
+        self._settings = settings
+        self._base = key_base(settings.redis_prefix, "limits")
+        self._slot_settings = settings.max_concurrency, settings.search_qps, settings.fetch_qps
+        self._scripts = {
+            name: Script("\n".join([clock or _lua("clock"), *map(_lua, shared), _lua(name)]))
+            for name, shared in _SHARED_FILES.items()
+        }
 
-            link = PipelinedConnection(
-                FakeAsyncRedis(server=FakeServer()), 60, on_failure
-            )  # it can be busy, but never down
-        return cls(link, settings.redis_prefix)
+    async def count_request(self, profile: str, request_id: str, limit: int) -> int:
+        """Returns 0, or the milliseconds until the profile may make another request."""
+        return int(await self.run("window", profile, request_id, limit))
 
-    async def run(self, script: str, *arguments: str | int) -> Any:
-        sha, source = self._scripts[script]
-        try:
-            return await self.link.call("EVALSHA", sha, 1, self.base, *arguments)
-        except NoScriptError:
-            return await self.link.call("EVAL", source, 1, self.base, *arguments)
+    async def admit(self, call: CallId, day: date, profile_budget: int | None) -> AdmitReply:
+        settings = self._settings
+        budgets = ("none" if budget is None else budget for budget in (settings.budget, profile_budget))
+        verdict, forgotten = await self.run(
+            "admit", *self._slot_settings, str(call), str(day), settings.currency, settings.price, *budgets
+        )
+        return AdmitReply(Verdict(verdict.decode()), bool(forgotten))
+
+    async def settle(self, settlement: Settlement) -> None:
+        call, billing, outcome = settlement
+        await self.run("settle", *self._slot_settings, str(call), billing.value, outcome.word)
+
+    async def tick(self, worker: str, leases_to_renew: Iterable[CallId]) -> TickReply:
+        forgotten, paced_ms, *offered = await self.run("tick", *self._slot_settings, worker, *map(str, leases_to_renew))
+        return TickReply(bool(forgotten), paced_ms / 1000, [call.decode() for call in offered])
+
+    async def report_late(self, call: CallId) -> None:
+        await self.run("late", *self._slot_settings, str(call))
+
+    async def record_saving(self, request_id: str, day: date, profile: str, tool: str) -> None:
+        account = f"{profile} {tool} {self._settings.currency}"
+        await self.run("saving", request_id, str(day), account, self._settings.price)
+
+    async def load(self) -> Load:
+        return Load(*await self.run("load"))
+
+    async def usage(self, day: date) -> dict[str, int]:
+        fields = await self._connection.call("HGETALL", f"{self._base}usage:{day}")
+        return {name.decode(): int(value) for name, value in fields.items()}
+
+    def subscribe_to_offers(self, worker: str, on_offer: Callable[[str], None]) -> None:
+        """`on_offer` gets the id of each of this worker's calls that is offered a slot."""
+        self._connection.subscribe(f"{self._base}wake:{worker}", lambda call: on_offer(call.decode(errors="replace")))
 
     async def is_ready(self) -> bool:
-        """A write, because a full or read-only Redis still answers PING."""
+        """It tries a write, because a full or read-only Redis still answers PING."""
         try:
-            await self.link.call("SET", f"{self.base}ready", 1, "PX", 1000)
+            await self._connection.call("SET", f"{self._base}ready", 1, "PX", 1000)
         except RedisUnavailable:
             return False
         return True
+
+    async def run(self, script: str, *arguments: str | int) -> Any:
+        return await self._scripts[script].run(self._connection, self._base, *arguments)
+
+
+@asynccontextmanager
+async def open_limit_store(
+    settings: Settings, on_failure: Callable[[str], None] = lambda kind: None
+) -> AsyncIterator[LimitStore]:
+    if settings.redis_url:
+        connection = PipelinedConnection(client_for(settings.redis_url.get_secret_value()), _TIMEOUT, on_failure)
+    else:
+        connection = PipelinedConnection(embedded_client(), _EMBEDDED_TIMEOUT, on_failure)
+    async with connection:
+        yield LimitStore(connection, settings)

@@ -1,9 +1,9 @@
-"""Counters, in files that all workers of one server share, so that they outlive a worker and need no Redis."""
+"""Prometheus counters. All workers of a server share their files, so they outlive a worker and need no Redis."""
 
 from prometheus_client import Counter, Histogram
 
-from ..core.context import RequestContext
 from ..core.outcomes import Outcome
+from .events import RequestEvent
 
 _BUCKETS = (0.005, 0.025, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 20, 35)
 
@@ -21,7 +21,7 @@ class Counters:
         self._calls = counter("calls", "Tool calls.", "profile", "tool", "outcome")
         self._refusals = counter("refusals", "Other requests that were refused.", "outcome")
         self._cache_hits = counter("cache_hits", "Calls that the cache answered.", "tool")
-        self._queue = histogram("queue_seconds", "Wait for a turn.")
+        self._queue = histogram("queue_seconds", "Time spent waiting for a slot.")
         self._upstream = histogram("upstream_seconds", "Time at DeepSeek.")
         self.redis_errors = counter("redis_errors", "Redis commands that failed.", "redis")
         self.failed_reloads = counter("failed_reloads", "Times that a worker found a secret file invalid.", "file")
@@ -30,14 +30,15 @@ class Counters:
         for label in ("key", "tokens"):
             self.failed_reloads.labels(label)
 
-    def count(self, context: RequestContext, outcome: Outcome) -> None:
-        if not context.tool:
+    def count(self, event: RequestEvent) -> None:
+        stats, outcome = event.stats, event.outcome
+        if not stats.tool:
             self._refusals.labels(outcome.word).inc()
             return
-        self._calls.labels(context.profile.name, context.tool, outcome.word).inc()
+        self._calls.labels(event.profile, stats.tool, outcome.word).inc()
         if outcome is Outcome.CACHED:
-            self._cache_hits.labels(context.tool).inc()
-        if context.queue_seconds is not None:
-            self._queue.labels(context.tool).observe(context.queue_seconds)
-        if context.upstream_seconds is not None:
-            self._upstream.labels(context.tool).observe(context.upstream_seconds)
+            self._cache_hits.labels(stats.tool).inc()
+        if stats.queue_seconds is not None:
+            self._queue.labels(stats.tool).observe(stats.queue_seconds)
+        if stats.upstream_seconds is not None:
+            self._upstream.labels(stats.tool).observe(stats.upstream_seconds)

@@ -8,20 +8,24 @@ import traceback
 import warnings
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import TextIO
 
 
 class Log:
-    def __init__(self, level: str) -> None:
+    def __init__(self, level: str, stream: TextIO | None = None) -> None:
+        """`stream` replaces stderr."""
+        self._stream = stream
         self._on = level != "off"
         self.wants_calls = level == "calls"
 
     def event(self, event: str, **fields: object) -> None:
         if self._on:
             time = datetime.now(UTC).isoformat(timespec="milliseconds")
-            sys.stderr.write(json.dumps({"time": time, "event": event, **fields}, ensure_ascii=False) + "\n")
+            line = json.dumps({"time": time, "event": event, **fields}, ensure_ascii=False)
+            (self._stream or sys.stderr).write(line + "\n")
 
     def exception(self, error: BaseException, **fields: object) -> None:
-        """Its type and place. Its message may quote input."""
+        """Logs the exception's type and code location, but not its message, which may quote input."""
         while isinstance(error, BaseExceptionGroup):
             error = error.exceptions[0]
         frames = traceback.extract_tb(error.__traceback__)[-4:]
@@ -29,7 +33,7 @@ class Log:
         self.event("exception", type=type(error).__name__, where=where, **fields)
 
     def take_over_process(self) -> None:
-        """Leaves libraries and the interpreter no other way to write a message."""
+        """Sends the messages of libraries and of the interpreter through this log, which drops their text."""
         logging.basicConfig(handlers=[LibraryErrorHandler(self)], level=logging.ERROR, force=True)
         warnings.simplefilter("ignore")
         sys.excepthook = lambda _type, error, _trace: self.exception(error)
@@ -47,7 +51,7 @@ class LibraryErrorHandler(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         if record.exc_info and record.exc_info[1]:
             self._log.exception(record.exc_info[1], source=record.name)
-        elif record.name == "gunicorn.error" and record.process == self._master:  # which never sees a request
+        elif record.name == "gunicorn.error" and record.process == self._master:  # The master sees no request.
             self._log.event("supervisor", message=record.getMessage())
         else:
             self._log.event("library_error", source=record.name, where=f"{record.filename}:{record.lineno}")

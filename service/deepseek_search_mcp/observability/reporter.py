@@ -1,15 +1,17 @@
-"""What the operator hears of: each event goes to the log and to the metrics."""
+"""Tells the operator what happens, through the log and the metrics."""
 
 import time
 
 from ..core.context import RequestContext
+from ..core.errors import ServiceError
 from ..core.outcomes import Billing, Outcome
 from .counters import Counters
+from .events import RequestEvent
 from .log import Log
 
-_QUIET_SECONDS = 10  # between two lines about one lasting fault
-_OPERATORS_TO_MEND = (Outcome.KEY_REFUSED, Outcome.NO_BALANCE, Outcome.UPSTREAM_UNREACHABLE)
-_BILLED = {Billing.BILLED: True, Billing.UNKNOWN: None}
+_REPEAT_SECONDS = 10  # A problem that continues is logged at most this often.
+_NEEDS_THE_OPERATOR = (Outcome.KEY_REFUSED, Outcome.NO_BALANCE, Outcome.UPSTREAM_UNREACHABLE)
+_BILLED_FIELD = {Billing.BILLED: True, Billing.UNKNOWN: None, Billing.FREE: False, Billing.CACHED: False}
 
 
 class Reporter:
@@ -18,37 +20,50 @@ class Reporter:
         self._counters = counters
         self._last_logged: dict[tuple[str, ...], float] = {}
 
-    def request(self, context: RequestContext, status: int) -> None:
-        outcome = context.outcome or Outcome.INTERNAL_ERROR
+    def request_ended(self, context: RequestContext, outcome: Outcome, status: int) -> None:
+        if outcome is Outcome.OK and not context.stats.tool:  # A handshake, a ping or a preflight.
+            return
+        event = RequestEvent(context.request_id, context.profile.name, outcome, status, context.stats)
         if self._counters:
-            self._counters.count(context, outcome)
-        if outcome in _OPERATORS_TO_MEND:
-            self._lasting_fault("upstream_fault", outcome=outcome.word)
+            self._counters.count(event)
+        if outcome in _NEEDS_THE_OPERATOR:
+            self._log_problem("upstream_fault", outcome=outcome.word)
         if self._log.wants_calls:
-            self._log.event(
-                "call",
-                request_id=context.request_id,
-                profile=context.profile.name or None,
-                tool=context.tool or None,
-                outcome=outcome.word,
-                status=status,
-                queue_ms=round((context.queue_seconds or 0) * 1000),
-                upstream_ms=round((context.upstream_seconds or 0) * 1000),
-                billed=_BILLED.get(context.billing, False),
-            )
+            self._log_call(event)
+
+    def to_service_error(self, error: Exception, context: RequestContext) -> ServiceError:
+        """Any other exception is a bug. It is logged, and the caller gets a fixed text instead of its message."""
+        if isinstance(error, ServiceError):
+            return error
+        self._log.exception(error, request_id=context.request_id)
+        return ServiceError(Outcome.INTERNAL_ERROR)
 
     def redis_failed(self, redis: str, kind: str) -> None:
         if self._counters:
             self._counters.redis_errors.labels(redis).inc()
-        self._lasting_fault("redis_error", redis=redis, type=kind)
+        self._log_problem("redis_error", redis=redis, type=kind)
 
-    def secret_file(self, file: str, faults: tuple[str, ...]) -> None:
-        if faults and self._counters:
+    def secret_file_changed(self, file: str, errors: tuple[str, ...]) -> None:
+        """The file has become invalid or, if there are no errors, valid again."""
+        if errors and self._counters:
             self._counters.failed_reloads.labels(file).inc()
-        self._log.event("secret_file_invalid" if faults else "secret_file_mended", file=file, faults=faults)
+        self._log.event("secret_file_invalid" if errors else "secret_file_mended", file=file, faults=errors)
 
-    def _lasting_fault(self, event: str, **fields: str) -> None:
+    def _log_call(self, event: RequestEvent) -> None:
+        self._log.event(
+            "call",
+            request_id=event.request_id,
+            profile=event.profile or None,
+            tool=event.stats.tool or None,
+            outcome=event.outcome.word,
+            status=event.status,
+            queue_ms=round((event.stats.queue_seconds or 0) * 1000),
+            upstream_ms=round((event.stats.upstream_seconds or 0) * 1000),
+            billed=_BILLED_FIELD[event.stats.billing],
+        )
+
+    def _log_problem(self, event: str, **fields: str) -> None:
         key, now = (event, *fields.values()), time.monotonic()
-        if key not in self._last_logged or now - self._last_logged[key] >= _QUIET_SECONDS:
+        if key not in self._last_logged or now - self._last_logged[key] >= _REPEAT_SECONDS:
             self._last_logged[key] = now
             self._log.event(event, **fields)

@@ -13,10 +13,10 @@ from ..auth.credentials import Credentials
 from ..config.settings import Settings
 from ..limits.ledger import Ledger
 from ..limits.store import LimitStore
-from ..storage.connection import RedisUnavailable
+from ..storage.errors import RedisUnavailable
 
 
-class Scrape:
+class MetricsPage:
     def __init__(self, store: LimitStore, ledger: Ledger, credentials: Credentials, settings: Settings) -> None:
         self._store = store
         self._ledger = ledger
@@ -27,7 +27,7 @@ class Scrape:
         shared: list[Metric] = []
         with suppress(RedisUnavailable):
             shared = await self._from_redis() if await self._store.is_ready() else []
-        valid = {(file,): not faults for file, faults in self._credentials.faults.items()}
+        valid = {(file,): not errors for file, errors in self._credentials.errors.items()}
         gauges = [
             *shared,
             _gauge("redis_up", "Whether the limits' Redis takes writes.", {(): bool(shared)}),
@@ -38,9 +38,9 @@ class Scrape:
         return await asyncio.to_thread(_exposition, gauges)
 
     async def _from_redis(self) -> list[Metric]:
-        in_use, waiting = await self._store.run("load")
+        in_use, waiting = await self._store.load()
         currency = self._settings.currency
-        today = await self._ledger.standing(self._credentials.profiles)
+        today = await self._ledger.budget_status(self._credentials.profiles)
         budgets = {("profile", name, currency): budget for name, budget in today.profiles.items()}
         if today.service:
             budgets["service", "", currency] = today.service
@@ -49,7 +49,7 @@ class Scrape:
         by_profile = {(name, currency): amount / 1e6 for name, amount in today.spent.items()}
         return [
             _gauge("slots_in_use", "Upstream calls in flight.", {(): in_use}),
-            _gauge("queue_length", "Calls that wait for a turn.", {(): waiting}),
+            _gauge("queue_length", "Calls that are waiting for a slot.", {(): waiting}),
             _gauge("spend_today", "Money spent in this budget day.", by_profile, "profile", "currency"),
             _gauge("budget", "Daily budget.", whole, "scope", "profile", "currency"),
             _gauge("budget_left", "What is left of it today.", left, "scope", "profile", "currency"),

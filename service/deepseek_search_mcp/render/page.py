@@ -50,7 +50,7 @@ def _read_on(end: int, total: int) -> str:
 
 
 def _passages(text: str, question: str, room: int) -> str:
-    ending = f"[Passages for the question, of {len(text)} characters. To read on from one, fetch with its offset.]"
+    ending = f"[These passages best match the question. The page has {len(text)} characters.]"
     chosen = best_passages(text, Terms(question), room - len(ending), lambda passage: _label(passage) + "\n\n")
     shown = "".join(f"{_label(passage)}{text[passage.start : passage.end].rstrip()}\n\n" for passage in chosen)
     return shown and shown + ending

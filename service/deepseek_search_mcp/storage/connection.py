@@ -1,102 +1,177 @@
-"""A worker's one line to a Redis, and the whole policy for its failures."""
+"""A worker's one connection to a Redis, and the whole policy for its failures."""
 
 import asyncio
+from collections import deque
 from collections.abc import Callable
-from typing import Any
-from urllib.parse import urlsplit
+from contextlib import suppress
+from typing import Any, NamedTuple, Self
 
 from redis.asyncio import Redis
-from redis.asyncio.retry import Retry
-from redis.backoff import NoBackoff
+from redis.asyncio.connection import AbstractConnection
 from redis.exceptions import NoScriptError, ReadOnlyError, RedisError, ResponseError
 
-_Batch = list[tuple[tuple[Any, ...], "asyncio.Future[Any]"]]
+from .errors import translate
+
+_CONNECT_SECONDS = 3
+_FIRST_PAUSE, _LONGEST_PAUSE = 0.025, 0.4  # Between two attempts to connect. The pause doubles after each failure.
+_TICK = 0.05
 
 
-class RedisUnavailable(Exception):
-    """No usable reply came. The command may or may not have run."""
-
-
-def connect(url: str) -> Redis:
-    tcp_options = {} if urlsplit(url).scheme == "unix" else {"socket_keepalive": True}
-    # Left alone, redis-py sends a command again when its reply is lost. PipelinedConnection has the only time-out.
-    client: Redis = Redis.from_url(
-        url, retry=Retry(NoBackoff(), 0), protocol=2, socket_timeout=None, driver_info=None, **tcp_options
-    )
-    return client
+class _Command(NamedTuple):
+    arguments: tuple[Any, ...]
+    reply: "asyncio.Future[Any]"
 
 
 class PipelinedConnection:
-    """Sends commands in order and never twice. Those that gather during a round trip share the next one.
+    """Sends commands in order, never twice, and without waiting for earlier replies.
 
-    So a burst costs one connection, and no caller waits longer than `timeout` on a Redis that has stalled.
+    MEASURED_LATER
+
+    A background task connects and reconnects, so a slow handshake never uses up a command's time-out.
     """
 
     def __init__(self, client: Redis, timeout: float, on_failure: Callable[[str], None] = lambda kind: None) -> None:
-        self.client = client
-        # Held for good: a pipeline for each batch would cost 5% of a call.
-        self._connection = client.connection_pool.make_connection()  # type: ignore[no-untyped-call]
+        """Commands fail when Redis has been silent for `timeout` seconds. `on_failure` gets each failure's kind."""
+        self._client = client
         self._timeout = timeout
         self._on_failure = on_failure
-        self._gathered: _Batch = []
-        self._sender: asyncio.Task[None] | None = None
+        self._unsent: deque[_Command] = deque()
+        self._awaiting_reply: deque[_Command] = deque()
+        self._has_unsent = asyncio.Event()
+        self._subscriptions: dict[str, Callable[[bytes], None]] = {}
+        self._task: asyncio.Task[None] | None = None
+        self._disconnect = asyncio.Event()
+        self._watchdog: asyncio.TimerHandle | None = None
+        self._silent_seconds = 0.0
 
-    def call(self, *command: Any) -> "asyncio.Future[Any]":
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        if self._watchdog:
+            self._watchdog.cancel()
+        if self._task:
+            self._task.cancel()
+            await asyncio.wait([self._task])
+        await self._client.aclose()
+
+    def call(self, *arguments: Any) -> "asyncio.Future[Any]":
         """The reply, or RedisUnavailable. NoScriptError means that the command did not run."""
-        reply = asyncio.get_running_loop().create_future()
-        self._gathered.append((command, reply))
-        if self._sender is None or self._sender.done():
-            self._sender = asyncio.create_task(self._send_all())
-        return reply
+        loop = asyncio.get_running_loop()
+        command = _Command(arguments, loop.create_future())
+        if not (self._unsent or self._awaiting_reply):
+            self._silent_seconds = 0
+        self._unsent.append(command)
+        self._has_unsent.set()
+        self._watchdog = self._watchdog or loop.call_later(_TICK, self._check_for_silence)
+        self._task = self._task or asyncio.create_task(self._stay_connected())
+        return command.reply
 
-    async def close(self) -> None:
-        if self._sender:
-            await self._sender
-        await self._connection.disconnect(nowait=True)
-        await self.client.aclose()
+    def subscribe(self, channel: str, on_message: Callable[[bytes], None]) -> None:
+        """Must come before the first command. Messages that are published during an outage are lost."""
+        self._subscriptions[channel] = on_message
+        self._task = self._task or asyncio.create_task(self._stay_connected())
 
-    async def _send_all(self) -> None:
-        while self._gathered:
-            batch, self._gathered = self._gathered, []
-            try:
-                results = await self._round_trip(batch)
-            except Exception as error:  # a missing certificate file, say, is no RedisError
-                await self._connection.disconnect(nowait=True)  # or a late reply would answer the next batch
-                batch += self._gathered
-                self._gathered = []
-                results = [error] * len(batch)
-            if any(isinstance(result, ReadOnlyError) for result in results):
-                await self._connection.disconnect(nowait=True)  # after a failover, the address leads elsewhere
-            for (_, reply), result in zip(batch, results, strict=True):
-                self._deliver(reply, result)
+    def _check_for_silence(self) -> None:
+        """The time-out counts ticks of the event loop instead of real time.
 
-    async def _round_trip(self, batch: _Batch) -> list[Any]:
-        loop, connection = asyncio.get_running_loop(), self._connection
-        async with asyncio.timeout(None) as deadline:
-            # The last third starts only once the loop runs again, so a busy worker is not taken for a dead Redis.
-            third = self._timeout / 3
-            timer = loop.call_later(2 * third, lambda: deadline.reschedule(loop.time() + third))
-            try:
-                await self.client.connection_pool.ensure_connection(connection)
-                await connection.send_packed_command(connection.pack_commands(command for command, _ in batch))
-                return [await self._read_reply(command[0]) for command, _ in batch]
-            finally:
-                timer.cancel()
-
-    async def _read_reply(self, command: str) -> Any:
-        try:
-            return await self.client.parse_response(self._connection, command)
-        except ResponseError as error:
-            return error
-
-    def _deliver(self, reply: "asyncio.Future[Any]", result: Any) -> None:
-        if isinstance(result, Exception) and not isinstance(result, NoScriptError):
-            kind = type(result).__name__
-            self._on_failure(kind)
-            result = RedisUnavailable(kind)
-        if reply.cancelled():
+        A busy worker reads its replies late. Its ticks are late too, so it never takes a healthy Redis for a dead one.
+        """
+        self._watchdog = None
+        if not (self._unsent or self._awaiting_reply):
             return
-        if isinstance(result, RedisUnavailable | RedisError):
-            reply.set_exception(result)
+        self._silent_seconds += _TICK
+        if self._silent_seconds < self._timeout:
+            self._watchdog = asyncio.get_running_loop().call_later(_TICK, self._check_for_silence)
+            return
+        if self._awaiting_reply:
+            self._disconnect.set()  # Otherwise a late reply would be taken for the reply to a later command.
+        self._fail_all(self._awaiting_reply, TimeoutError())
+        self._fail_all(self._unsent, TimeoutError())
+
+    async def _stay_connected(self) -> None:
+        pause = _FIRST_PAUSE
+        while True:
+            connection = self._client.connection_pool.make_connection()  # type: ignore[no-untyped-call]
+            try:
+                await self._connect(connection)
+            except Exception as error:  # Not only RedisError: a certificate file can be missing, for example.
+                self._fail_all(self._unsent, error)
+                pause = min(2 * pause, _LONGEST_PAUSE)
+            else:
+                await self._use_until_it_fails(connection)
+                pause = _FIRST_PAUSE
+            finally:
+                await connection.disconnect(nowait=True)
+            await asyncio.sleep(pause)
+
+    async def _connect(self, connection: AbstractConnection) -> None:
+        async with asyncio.timeout(_CONNECT_SECONDS):
+            await connection.connect()  # type: ignore[no-untyped-call]
+            # A frozen Redis still accepts connections. Any reply, even an error, shows that this one is running.
+            await connection.send_command("PING")
+            with suppress(ResponseError):
+                await connection.read_response()
+        self._silent_seconds = 0
+
+    async def _use_until_it_fails(self, connection: AbstractConnection) -> None:
+        self._disconnect.clear()
+        jobs = [self._write(connection), self._read(connection), self._disconnect.wait()]
+        jobs += [self._listen(channel, on_message) for channel, on_message in self._subscriptions.items()]
+        tasks = [asyncio.create_task(job) for job in jobs]
+        try:
+            await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            for task in tasks:
+                task.cancel()
+            endings = await asyncio.gather(*tasks, return_exceptions=True)
+        cause = next((ending for ending in endings if isinstance(ending, Exception)), ConnectionError())
+        self._fail_all(self._awaiting_reply, cause)
+
+    async def _write(self, connection: AbstractConnection) -> None:
+        while await self._has_unsent.wait() and connection.is_connected and not self._disconnect.is_set():
+            self._has_unsent.clear()
+            packed = connection.pack_commands(command.arguments for command in self._unsent)
+            self._awaiting_reply += self._unsent
+            self._unsent.clear()
+            await connection.send_packed_command(packed, check_health=False)
+
+    async def _read(self, connection: AbstractConnection) -> None:
+        """It also reads while no reply is due, so it notices at once when Redis closes the connection."""
+        while True:
+            try:
+                result = await connection.read_response()
+            except ReadOnlyError:  # After a fail-over, a new connection may lead to the new primary.
+                raise
+            except ResponseError as error:
+                result = error
+            if self._disconnect.is_set():
+                return
+            self._silent_seconds = 0
+            self._deliver(self._awaiting_reply.popleft(), result)
+
+    async def _listen(self, channel: str, on_message: Callable[[bytes], None]) -> None:
+        while True:
+            with suppress(RedisError, OSError):
+                async with self._client.pubsub(ignore_subscribe_messages=True) as subscription:
+                    await subscription.subscribe(channel)
+                    async for message in subscription.listen():
+                        on_message(message["data"])
+            await asyncio.sleep(1)
+
+    def _deliver(self, command: _Command, result: Any) -> None:
+        if isinstance(result, Exception) and not isinstance(result, NoScriptError):
+            result = translate(result)
+            self._on_failure(result.kind)
+        if command.reply.cancelled():
+            return
+        if isinstance(result, Exception):
+            command.reply.set_exception(result)
+        elif parse := self._client.response_callbacks.get(command.arguments[0]):
+            command.reply.set_result(parse(result))
         else:
-            reply.set_result(result)
+            command.reply.set_result(result)
+
+    def _fail_all(self, commands: deque[_Command], error: Exception) -> None:
+        while commands:
+            self._deliver(commands.popleft(), error)

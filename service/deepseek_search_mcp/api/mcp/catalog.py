@@ -9,7 +9,7 @@ from mcp import types
 from ...config.settings import Settings
 from ...core.requests import MIN_CHARS
 
-TOOL_NAMES = frozenset({"search", "fetch"})
+TOOL_NAMES = ("search", "fetch")
 
 
 def catalog(settings: Settings) -> list[types.Tool]:

@@ -1,57 +1,57 @@
-"""Checks a body as JSON-RPC. The SDK's own refusals repeat their input, and some inputs crash it."""
+"""JSON-RPC messages and error replies. The SDK's own errors repeat their input, and some inputs crash it."""
 
 import json
 import re
 from dataclasses import dataclass
 from typing import Any
 
-from ...core.outcomes import Outcome, ServiceError
+from ...core.errors import ServiceError
+from ...core.outcomes import Outcome
+from ..response import Response, error_headers
 
-MAX_DEPTH = 32
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
+_PROTOCOL_ERRORS = (Outcome.BAD_VERSION, Outcome.UNKNOWN_TOOL, Outcome.BAD_PARAMS)
 
 
 @dataclass(frozen=True, slots=True)
-class Envelope:
-    id: str | int | None  # None for a notification or a client's response, which get no answer
+class Message:
+    id: str | int | None  # None for a notification or a client's response. Those get no answer.
     method: str
     params: dict[str, Any]
 
     @property
-    def calls_a_tool(self) -> bool:
+    def is_tool_call(self) -> bool:
         return self.method == "tools/call" and self.id is not None
 
 
-def parse_envelope(content_type: str, body: bytes) -> Envelope:
-    if content_type.partition(";")[0].strip().lower() != "application/json":
-        raise ServiceError(Outcome.BAD_CONTENT_TYPE)
-    try:
-        message = json.loads(body.decode(), parse_constant=int)  # int refuses NaN and Infinity
-    except (ValueError, RecursionError):
-        raise ServiceError(Outcome.BAD_JSON) from None
-    if body.count(b"{") + body.count(b"[") > MAX_DEPTH and _deeper_than(message, MAX_DEPTH):
-        raise ServiceError(Outcome.BAD_JSON)
-    if isinstance(message, dict) and message.get("jsonrpc") == "2.0" and all(map(_is_text, message)):
-        method, params, answers = (message.get("method"), message.get("params"), message.keys() & {"result", "error"})
-        usable_id = _is_id(message.get("id"))
-        if isinstance(method, str) and isinstance(params, dict | None) and not answers:
-            if usable_id or "id" not in message:
-                return Envelope(message.get("id"), method, params or {})
-        elif "method" not in message and len(answers) == 1 and usable_id:
-            return Envelope(None, "", {})
+def parse_message(document: object) -> Message:
+    if not isinstance(document, dict) or document.get("jsonrpc") != "2.0" or not all(map(_is_text, document)):
+        raise ServiceError(Outcome.BAD_ENVELOPE)
+    method, params = document.get("method"), document.get("params")
+    has_valid_id = type(document.get("id")) is int or _is_text(document.get("id"))
+    response_fields = document.keys() & {"result", "error"}
+
+    is_request = isinstance(method, str) and isinstance(params, dict | None) and not response_fields
+    if is_request and (has_valid_id or "id" not in document):
+        return Message(document.get("id"), document["method"], params or {})
+    is_response = "method" not in document and len(response_fields) == 1
+    if is_response and has_valid_id:
+        return Message(None, "", {})
     raise ServiceError(Outcome.BAD_ENVELOPE)
 
 
-def _is_id(value: object) -> bool:
-    return type(value) is int or _is_text(value)
+def error_response(error: ServiceError, message: Message | None = None) -> Response:
+    """A failed tool call gets HTTP 200 and a tool result, because any other status ends some clients' sessions."""
+    outcome = error.outcome
+    reply: dict[str, object] = {"jsonrpc": "2.0", "id": message.id if message else None}
+    if message and message.is_tool_call and outcome not in _PROTOCOL_ERRORS:
+        status = 200
+        reply["result"] = {"content": [{"type": "text", "text": error.text}], "isError": outcome.is_error}
+    else:
+        status = outcome.status
+        reply["error"] = {"code": outcome.rpc_code, "message": error.text}
+    return Response(outcome, status, json.dumps(reply, separators=(",", ":")).encode(), error_headers(error))
 
 
 def _is_text(value: object) -> bool:
     return isinstance(value, str) and not _SURROGATE.search(value)
-
-
-def _deeper_than(value: object, depth: int) -> bool:
-    if not isinstance(value, dict | list):
-        return False
-    children = value.values() if isinstance(value, dict) else value
-    return depth == 0 or any(_deeper_than(child, depth - 1) for child in children)

@@ -1,1 +1,1 @@
-"""The `doctor` command. Each finding is one line, with its hint if it needs one."""
+"""The `doctor` command. Each finding is one line, which says how to fix it if it is a problem."""

@@ -1,37 +1,35 @@
-"""The key and the balance, through DeepSeek's free endpoint."""
+"""Checks the key and the balance, with a request that is free."""
 
-import re
-
+from ...auth.credentials import Credentials
 from ...config.settings import Settings
-from ...core.outcomes import Outcome, ServiceError
-from ...deepseek.client import DeepSeek
-from .finding import Finding, fault, ok
+from ...core.errors import ServiceError
+from ...core.outcomes import Outcome
+from ...deepseek.client import DeepSeekClient
+from .finding import Finding, ok, problem
 
 _HINTS = {
-    Outcome.KEY_REFUSED: "DeepSeek refused the key; put a valid one in DEEPSEEK_API_KEY or its file.",
-    Outcome.UPSTREAM_UNREACHABLE: "DeepSeek could not be reached; check the network and HTTPS_PROXY.",
+    Outcome.KEY_REFUSED: "DeepSeek refused the key. Put a valid one in DEEPSEEK_API_KEY or its file.",
+    Outcome.UPSTREAM_UNREACHABLE: "DeepSeek could not be reached. Check the network and HTTPS_PROXY.",
+    Outcome.UPSTREAM_MALFORMED: "DeepSeek gave no balance: its reply has an unknown form. Try again later. If this "
+    "continues, look for a newer release of this service.",
 }
 
 
-async def check_account(settings: Settings, api_key: str) -> list[Finding]:
-    upstream = DeepSeek(settings)
+async def check_account(settings: Settings, credentials: Credentials) -> list[Finding]:
     try:
-        document = await upstream.ask("balance", None, api_key)
-        balances = {str(info["currency"]): str(info["total_balance"]) for info in document["balance_infos"]}
-    except ServiceError as stop:
-        return [fault(_HINTS.get(stop.outcome, f"DeepSeek gave no balance ({stop.outcome.word}); try again later."))]
-    except (KeyError, TypeError):
-        return [fault("DeepSeek's balance has an unknown form; look for a newer release of this service.")]
-    finally:
-        await upstream.close()
-    shown = ", ".join(filter(re.compile(r"[A-Z]{3} -?[0-9.]{1,20}").fullmatch, map(" ".join, balances.items())))
+        async with DeepSeekClient(settings, credentials) as deepseek:
+            balance = await deepseek.balance()
+    except ServiceError as error:
+        return [
+            problem(_HINTS.get(error.outcome, f"DeepSeek gave no balance ({error.outcome.word}). Try again later."))
+        ]
     findings = [
-        ok(f"DeepSeek accepts the key. Balance: {shown}.")
-        if document.get("is_available")
-        else fault(f"The DeepSeek account has no balance ({shown}); top it up.")
+        ok(f"DeepSeek accepts the key. Balance: {balance}.")
+        if balance.is_available
+        else problem(f"The DeepSeek account has no balance ({balance}); top it up.")
     ]
-    if balances and settings.currency not in balances:
+    if balance.amounts and settings.currency not in balance.amounts:
         findings.append(
-            fault(f"The account is not in {settings.currency}; set DEEPSEEK_CURRENCY and the price to match.")
+            problem(f"The account is not in {settings.currency}. Set DEEPSEEK_CURRENCY and the price to match it.")
         )
     return findings

@@ -13,9 +13,9 @@ def ok(text: str) -> Finding:
 
 
 def note(text: str) -> Finding:
-    """Worth knowing, but no fault."""
+    """Worth knowing, but not a problem."""
     return Finding("note", text)
 
 
-def fault(text: str) -> Finding:
+def problem(text: str) -> Finding:
     return Finding("FAULT", text)

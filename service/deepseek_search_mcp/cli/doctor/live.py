@@ -1,6 +1,5 @@
 """One paid search and one paid fetch, checked against what the code assumes of DeepSeek."""
 
-import asyncio
 import re
 import string
 from collections.abc import AsyncIterator, Iterator
@@ -9,22 +8,23 @@ from typing import Any
 
 from ...auth.credentials import Credentials
 from ...auth.profiles import Profile
+from ...cache.cache import NoCache
 from ...config.settings import Settings
 from ...core.context import RequestContext
-from ...core.outcomes import ServiceError
-from ...core.paid import PaidCalls
-from ...deepseek import wire
-from ...deepseek.client import DeepSeek
+from ...core.errors import ServiceError
+from ...core.outcomes import Outcome
+from ...core.requests import FetchRequest, SearchRequest
+from ...core.service import Service
+from ...deepseek.client import DeepSeekClient
 from ...limits.admission import Admission
-from ...limits.lease_keeper import LeaseKeeper
 from ...limits.ledger import Ledger
-from ...limits.store import LimitStore
-from .finding import Finding, fault, ok
+from ...limits.store import open_limit_store
+from .finding import Finding, ok, problem
 
-PROFILE = Profile("@doctor")  # in the ledger; no real profile can have this name
+PROFILE = Profile("@doctor")  # Its name in the ledger. No real profile can have this name.
 _COUNT = 5
-_SEARCH: dict[str, object] = {"query": "DeepSeek API documentation", "count": _COUNT, "need_content": True}
-_FETCH: dict[str, object] = {"url": "https://api-docs.deepseek.com/"}
+_SEARCH = SearchRequest(query="DeepSeek API documentation", count=_COUNT, need_content=True)
+_FETCH = FetchRequest(url="https://api-docs.deepseek.com/")
 _HIT_TYPES: dict[str, Any] = {
     **dict.fromkeys(("title", "url", "summary", "snippet", "content"), str),
     **dict.fromkeys(("site_name", "date"), str | None),
@@ -35,48 +35,40 @@ _CHANGED = "DeepSeek has changed, so look for a newer release of this service"
 
 
 async def check_live(settings: Settings, credentials: Credentials) -> AsyncIterator[Finding]:
-    """Through admission like any other call, so that the budget holds and the ledger shows them."""
-    store, upstream = LimitStore.open(settings), DeepSeek(settings)
-    pulse = LeaseKeeper(store, settings)
-    paid = PaidCalls(Admission(pulse, Ledger(store, settings), settings), upstream, credentials, settings)
-
-    async def read_search(document: dict[str, Any]) -> list[Finding]:
-        if document.get("results") == []:
-            wire.read_hits(document)
-        return list(_search_faults(document)) or [
-            ok("A live search has the fields, order and dates that are expected.")
-        ]
-
-    async def read_fetch(document: dict[str, Any]) -> list[Finding]:
-        wire.read_page(document, escaped=False)
-        return list(_fetch_faults(document, settings.unescape)) or [
-            ok("A live fetch has the expected fields and escaping.")
-        ]
-
-    try:
-        async with pulse.beating():
-            for tool, payload, read in (("search", _SEARCH, read_search), ("fetch", _FETCH, read_fetch)):
-                context = RequestContext(credentials, asyncio.Queue[Any]().get, profile=PROFILE)  # it never hangs up
-                try:
-                    findings = await paid.send(context, tool, payload, read)
-                except ServiceError as stop:
-                    findings = [fault(f"The live {tool} ended as {stop.outcome.word}: {stop.text}")]
-                finally:
-                    context.close()
-                for finding in findings:
-                    yield finding
-    finally:
-        await upstream.close()
-        await store.link.close()
+    """The calls go through the core like any others, so the budgets apply and the ledger shows them."""
+    replies: list[dict[str, Any]] = []
+    async with (
+        open_limit_store(settings) as store,
+        Admission(store, Ledger(store, settings), settings) as admission,
+        DeepSeekClient(settings, credentials, on_reply=replies.append) as deepseek,
+    ):
+        service = Service(NoCache(), admission, deepseek)
+        for tool in ("search", "fetch"):
+            replies.clear()
+            try:
+                if tool == "search":
+                    await service.search(_SEARCH, RequestContext(PROFILE))
+                else:
+                    await service.fetch(_FETCH, RequestContext(PROFILE))
+            except ServiceError as error:
+                # For a search reply that the core could not read, the checks below say what is wrong with it.
+                if not (tool == "search" and replies and error.outcome is Outcome.UPSTREAM_MALFORMED):
+                    yield problem(f"The live {tool} ended as {error.outcome.word}: {error.text}")
+                    continue
+            problems = (
+                _search_problems(replies[0]) if tool == "search" else _fetch_problems(replies[0], settings.unescape)
+            )
+            for finding in list(problems) or [ok(f"The reply to a live {tool} has the expected fields and form.")]:
+                yield finding
 
 
-def _search_faults(document: dict[str, Any]) -> Iterator[Finding]:
+def _search_problems(document: dict[str, Any]) -> Iterator[Finding]:
     hits = document.get("results")
     if not isinstance(hits, list) or not all(isinstance(hit, dict) for hit in hits):
-        yield fault(f"A search's reply has no list of results: {_CHANGED}.")
+        yield problem(f"A search's reply has no list of results: {_CHANGED}.")
         return
     if odd := [name for name, kind in _HIT_TYPES.items() if not all(isinstance(h.get(name, ...), kind) for h in hits)]:
-        yield fault(f"Search hits lack {', '.join(odd)}, or hold another type there: {_CHANGED}.")
+        yield problem(f"Search hits lack {', '.join(odd)}, or hold another type there: {_CHANGED}.")
         return
     scores = [hit["rerank_score"] for hit in hits]
     assumptions = {
@@ -89,17 +81,19 @@ def _search_faults(document: dict[str, Any]) -> Iterator[Finding]:
         "have no page text despite need_content": any(hit["content"] for hit in hits),
         "are backslash-escaped": not any(_is_escaped(hit[name]) for hit in hits for name in ("summary", "content")),
     }
-    yield from (fault(f"Search hits {broken}: {_CHANGED}.") for broken, holds in assumptions.items() if not holds)
+    yield from (problem(f"Search hits {broken}: {_CHANGED}.") for broken, holds in assumptions.items() if not holds)
 
 
-def _fetch_faults(document: dict[str, Any], unescape: bool) -> Iterator[Finding]:
+def _fetch_problems(document: dict[str, Any], unescape: bool) -> Iterator[Finding]:
     if not isinstance(title := document.get("title"), str) or _is_escaped(title):
-        yield fault(f"A fetched page's title is missing or escaped: {_CHANGED}.")
+        yield problem(f"A fetched page's title is missing or escaped: {_CHANGED}.")
     escaped = _is_escaped(document["content"])
     if unescape and not escaped:
-        yield fault("DeepSeek has stopped escaping fetched text; set DEEPSEEK_UNESCAPE=false, or backslashes get lost.")
+        yield problem(
+            "DeepSeek has stopped escaping fetched text; set DEEPSEEK_UNESCAPE=false, or backslashes get lost."
+        )
     if escaped and not unescape:
-        yield fault("DeepSeek still escapes fetched text; unset DEEPSEEK_UNESCAPE.")
+        yield problem("DeepSeek still escapes fetched text; unset DEEPSEEK_UNESCAPE.")
 
 
 def _is_escaped(text: str) -> bool:

@@ -5,8 +5,8 @@ import ssl
 
 import httpx
 
-from ...deepseek.transport import proxy_for
-from .finding import Finding, fault, ok
+from ...deepseek.proxy import proxy_for
+from .finding import Finding, ok, problem
 
 _WRONG_PATH = "Wrong path: use the exact URL, by default ending in /deepseek, and check nginx's two include lines."
 _STOPPED = "The proxy answers, but the app behind it does not; start the app, and check the upstream's address."
@@ -19,7 +19,7 @@ _HINTS = {
     "rate_limited": "The profile is over its requests a minute; wait a minute, or raise its limit.",
     "redis_down": "The app cannot reach Redis, so it refuses tool calls; run `doctor` on the server.",
 }
-# With no arguments it passes every check up to the tool's own, and costs nothing.
+# A call with no arguments passes every check except the tool's own, and costs nothing.
 _PROBE = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "search", "arguments": {}}}
 
 
@@ -29,21 +29,21 @@ async def check_deployment(url: str, token: str) -> Finding:
         async with httpx.AsyncClient(transport=transport, timeout=10) as http:
             response = await http.post(url, json=_PROBE, headers={"Authorization": f"Bearer {token}"})
     except (httpx.HTTPError, httpx.InvalidURL) as error:
-        return fault(_no_answer(error))
+        return problem(_no_answer(error))
     outcome, status = response.headers.get("x-mcp-outcome", ""), response.status_code
     if outcome == "bad_argument":
         return ok("The deployment is reachable, accepts the token and can check its limits.")
     if outcome in _HINTS:
-        return fault(_HINTS[outcome])
+        return problem(_HINTS[outcome])
     if 300 <= status < 400:
-        return fault(
-            f"A redirect ({status}), which clients do not follow; use the final URL: https, with no last slash."
+        return problem(
+            f"A redirect ({status}), which clients do not follow; use the final URL: https, with no trailing slash."
         )
     if status in (502, 503, 504):
-        return fault(_STOPPED)
+        return problem(_STOPPED)
     if status == 404:
-        return fault(_WRONG_PATH)
-    return fault(
+        return problem(_WRONG_PATH)
+    return problem(
         f"Something other than the service answered (HTTP {status}); check the scheme, the path and the proxy."
     )
 

@@ -10,7 +10,7 @@ from ...config.secret import ConfigError, Secret
 from ..client_config import check_url
 from .account import check_account
 from .budgets import check_budgets
-from .finding import Finding, fault
+from .finding import Finding, problem
 from .live import check_live
 from .outside import check_deployment
 from .setup import check_setup
@@ -48,19 +48,19 @@ async def _findings(
         yield await check_deployment(*deployment)
         if not live:
             return
-    settings, credentials, faults = check_all(environ)
-    for finding in check_setup(environ, settings, credentials, faults):
+    settings, credentials, errors = check_all(environ)
+    for finding in check_setup(environ, settings, credentials, errors):
         yield finding
     async for finding in check_stores(environ, settings):
         yield finding
     for finding in await check_budgets(settings, credentials):
         yield finding
-    # With a bad address, the default would be in force: the key must not go where the operator did not mean.
-    if credentials.api_key and not any(text.startswith("DEEPSEEK_BASE_URL") for text in faults):
-        for finding in await check_account(settings, credentials.api_key):
+    # After a bad address, the default would be used. The key must not go anywhere that the operator did not intend.
+    if credentials.api_key and not any(text.startswith("DEEPSEEK_BASE_URL") for text in errors):
+        for finding in await check_account(settings, credentials):
             yield finding
-    if live and faults:
-        yield fault("--live: nothing was sent; mend the settings first.")
+    if live and errors:
+        yield problem("--live: nothing was sent; fix the settings first.")
     elif live:
         async for finding in check_live(settings, credentials):
             yield finding

@@ -6,14 +6,14 @@ from ...auth.credentials import Credentials
 from ...config.money import to_decimal_text
 from ...config.secret import Secret
 from ...config.settings import SECRETS, Settings
-from .finding import Finding, fault, note, ok
+from .finding import Finding, note, ok, problem
 
 
 def check_setup(
-    environ: Mapping[str, str], settings: Settings, credentials: Credentials, faults: list[str]
+    environ: Mapping[str, str], settings: Settings, credentials: Credentials, errors: list[str]
 ) -> Iterator[Finding]:
-    yield from map(fault, faults)
-    if not faults and (registry := credentials.registry):
+    yield from map(problem, errors)
+    if not errors and (registry := credentials.registry):
         active = {grant.profile.name for grant in registry.grants.values() if not grant.expired}
         yield ok(f"Settings are valid. Profiles with a valid token: {len(active)} of {len(registry.profiles)}.")
     if settings.deadline_warning:
@@ -28,4 +28,4 @@ def check_setup(
         except OSError:  # reported above
             continue
         if secret and mode & 0o006:
-            yield fault(f"{secret.setting}: other users can read or write the file; run `chmod o-rwx` on it.")
+            yield problem(f"{secret.setting}: other users can read or write the file; run `chmod o-rwx` on it.")

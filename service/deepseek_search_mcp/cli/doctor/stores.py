@@ -8,8 +8,10 @@ from pydantic import SecretStr
 from ...config.secret import Secret
 from ...config.settings import Settings
 from ...limits.store import LimitStore
-from ...storage.connection import PipelinedConnection, RedisUnavailable, connect
-from .finding import Finding, fault, note, ok
+from ...storage.clients import client_for
+from ...storage.connection import PipelinedConnection
+from ...storage.errors import RedisAccessDenied, RedisUnavailable
+from .finding import Finding, note, ok, problem
 
 OLDEST_REDIS = (7, 0)
 
@@ -22,7 +24,9 @@ async def check_stores(environ: Mapping[str, str], settings: Settings) -> AsyncI
         except RedisUnavailable as failure:
             yield _unreachable("REDIS_URL", failure)
         else:
-            for finding in list(_limits_faults(limits, writable)) or [ok("Redis is up, persistent and never evicts.")]:
+            for finding in list(_limits_problems(limits, writable)) or [
+                ok("Redis is up, persistent and never evicts.")
+            ]:
                 yield finding
     elif not Secret.find("REDIS_URL", environ):
         yield note("No Redis: limits and usage reset on restart, and `usage` cannot run. Set REDIS_URL to keep them.")
@@ -32,43 +36,40 @@ async def check_stores(environ: Mapping[str, str], settings: Settings) -> AsyncI
         except RedisUnavailable as failure:
             yield _unreachable("MCP_CACHE_REDIS_URL", failure)
         else:
-            for finding in list(_cache_faults(cache, limits)) or [
+            for finding in list(_cache_problems(cache, limits)) or [
                 ok("The cache's Redis is up, bounded and in memory.")
             ]:
                 yield finding
 
 
 async def _inspect(url: SecretStr, settings: Settings) -> tuple[dict[str, Any], bool]:
-    link = PipelinedConnection(connect(url.get_secret_value()), 3)
-    try:
-        return await link.call("INFO"), await LimitStore(link, settings.redis_prefix).is_ready()
-    finally:
-        await link.close()
+    async with PipelinedConnection(client_for(url.get_secret_value()), 3) as connection:
+        return await connection.call("INFO"), await LimitStore(connection, settings).is_ready()
 
 
 def _unreachable(setting: str, failure: RedisUnavailable) -> Finding:
-    if failure.args[0] in ("AuthenticationError", "NoPermissionError"):
-        return fault(f"{setting}: Redis refused the password or the user's rights; correct them in the URL.")
-    return fault(f"{setting}: Redis did not answer ({failure}); start it, or correct the address.")
+    if isinstance(failure, RedisAccessDenied):
+        return problem(f"{setting}: Redis refused the password or the user's rights; correct them in the URL.")
+    return problem(f"{setting}: Redis did not answer ({failure}); start it, or correct the address.")
 
 
-def _limits_faults(info: dict[str, Any], writable: bool) -> Iterator[Finding]:
+def _limits_problems(info: dict[str, Any], writable: bool) -> Iterator[Finding]:
     version = str(info.get("redis_version", "0"))
     if tuple(map(int, version.split(".")[:2])) < OLDEST_REDIS:
-        yield fault(f"Redis {version} is older than any that this service is tested on; upgrade to 7.0 or later.")
+        yield problem(f"Redis {version} is older than any that this service is tested on; upgrade to 7.0 or later.")
     if not writable:
-        yield fault("Redis refuses writes, so calls are refused; raise maxmemory, free its disk, or use the primary.")
+        yield problem("Redis refuses writes, so calls are refused; raise maxmemory, free its disk, or use the primary.")
     if not info.get("aof_enabled"):
-        yield fault("Redis has no append-only file, so a restart can reset the budgets; set `appendonly yes`.")
+        yield problem("Redis has no append-only file, so a restart can reset the budgets; set `appendonly yes`.")
     if info.get("maxmemory_policy") != "noeviction":
-        yield fault("Redis may evict keys, and a budget with them; set `maxmemory-policy noeviction`.")
+        yield problem("Redis may evict keys, and a budget with them; set `maxmemory-policy noeviction`.")
 
 
-def _cache_faults(info: dict[str, Any], limits: dict[str, Any]) -> Iterator[Finding]:
+def _cache_problems(info: dict[str, Any], limits: dict[str, Any]) -> Iterator[Finding]:
     if limits and info.get("run_id") == limits.get("run_id"):
-        yield fault("MCP_CACHE_REDIS_URL: this is the limits' Redis, which must hold no results; start another.")
+        yield problem("MCP_CACHE_REDIS_URL: this is the limits' Redis, which must hold no results; start another.")
         return
     if not info.get("maxmemory") or info.get("maxmemory_policy") == "noeviction":
-        yield fault("The cache's Redis does not make room; set `maxmemory` and `maxmemory-policy allkeys-lru`.")
+        yield problem("The cache's Redis never evicts old entries; set `maxmemory` and `maxmemory-policy allkeys-lru`.")
     if info.get("aof_enabled"):
-        yield fault('The cache\'s Redis writes results to disk; set `appendonly no` and `save ""`.')
+        yield problem('The cache\'s Redis writes results to disk; set `appendonly no` and `save ""`.')

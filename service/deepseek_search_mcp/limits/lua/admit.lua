@@ -1,10 +1,10 @@
 -- Admits a call, charged and recorded as unknown, or queues it. Returns {verdict, 1 if the worker was forgotten}.
 local call, day, currency, price = parse(ARGV[4]), ARGV[5], ARGV[6], ARGV[7]
 local service_budget, profile_budget = tonumber(ARGV[8]), tonumber(ARGV[9])  -- nil is no cap
-local record = base .. 'call:' .. call.ticket
+local record = base .. 'call:' .. call.id
 
 if redis.call('EXISTS', record) == 1 then return {'admitted', 0} end
-if redis.call('ZSCORE', DONE, call.ticket) then return {'over', 0} end
+if redis.call('ZSCORE', DONE, call.id) then return {'over', 0} end
 reap()
 
 local spent = redis.call('HMGET', usage_key(day), currency,
@@ -18,14 +18,14 @@ if refusal then
 end
 
 local forgotten = 0
-if redis.call('ZREM', OFFERS, call.ticket) == 0 then
+if redis.call('ZREM', OFFERS, call.id) == 0 then
   if not anyone_waits() and tool_has_room(call.tool) and profile_has_room(call) then
     take_turn(call.profile)
   else
     forgotten = heartbeat(call.worker)
     enqueue(call)
-    dispatch(call.ticket)
-    if redis.call('ZREM', OFFERS, call.ticket) == 0 then return {'waiting', forgotten} end
+    dispatch(call.id)
+    if redis.call('ZREM', OFFERS, call.id) == 0 then return {'waiting', forgotten} end
   end
 end
 

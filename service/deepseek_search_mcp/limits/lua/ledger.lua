@@ -17,9 +17,9 @@ local function charge(day, account, currency, amount)
 end
 
 -- Remembers for two minutes that a call is over, so that a late or repeated command cannot count it again.
-local function mark_done(ticket)
+local function mark_done(id)
   redis.call('ZREMRANGEBYSCORE', DONE, '-inf', now)
-  local first = redis.call('ZADD', DONE, now + 120000, ticket) == 1
+  local first = redis.call('ZADD', DONE, now + 120000, id) == 1
   redis.call('PEXPIRE', DONE, 120000)
   return first
 end

@@ -25,14 +25,14 @@ local function heartbeat(worker)
 end
 
 local function enqueue(call)
-  if redis.call('ZSCORE', lane(call.tool, call.profile), call.ticket) then return end
-  put(lane(call.tool, call.profile), next_number(), call.ticket)
+  if redis.call('ZSCORE', lane(call.tool, call.profile), call.id) then return end
+  put(lane(call.tool, call.profile), next_number(), call.id)
   put(turns(call.tool), redis.call('HGET', ORDER, call.profile) or 0, call.profile)
 end
 
 local function dequeue(call)
   local key = lane(call.tool, call.profile)
-  if redis.call('ZREM', key, call.ticket) == 1 and redis.call('EXISTS', key) == 0 then
+  if redis.call('ZREM', key, call.id) == 1 and redis.call('EXISTS', key) == 0 then
     redis.call('ZREM', turns(call.tool), call.profile)
   end
 end
@@ -48,8 +48,8 @@ end
 local function withdraw(call)
   dequeue(call)
   release(call)
-  if redis.call('ZREM', OFFERS, call.ticket) == 1 then
-    redis.call('ZREM', base .. 'pace:' .. call.tool, call.ticket)
+  if redis.call('ZREM', OFFERS, call.id) == 1 then
+    redis.call('ZREM', base .. 'pace:' .. call.tool, call.id)
   end
 end
 
@@ -81,10 +81,10 @@ local function earlier(a, b)
 end
 
 local function reap()
-  for _, ticket in ipairs(redis.call('ZRANGEBYSCORE', SLOTS, '-inf', now)) do withdraw(parse(ticket)) end
+  for _, id in ipairs(redis.call('ZRANGEBYSCORE', SLOTS, '-inf', now)) do withdraw(parse(id)) end
 end
 
--- Offers every free slot. `awake` is a ticket that needs no wake-up message.
+-- Offers every free slot. `awake` is the id of a call that needs no wake-up message.
 local function dispatch(awake)
   while anyone_waits() do
     local call = earlier(tool_has_room('search') and first_in_line('search'),
@@ -94,7 +94,7 @@ local function dispatch(awake)
     take_turn(call.profile)
     hold(call, OFFER)
     pace(call, now + OFFER)
-    put(OFFERS, now, call.ticket)
-    if call.ticket ~= awake then redis.pcall('PUBLISH', base .. 'wake:' .. call.worker, call.ticket) end
+    put(OFFERS, now, call.id)
+    if call.id ~= awake then redis.pcall('PUBLISH', base .. 'wake:' .. call.worker, call.id) end
   end
 end

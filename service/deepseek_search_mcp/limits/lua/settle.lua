@@ -1,9 +1,9 @@
 -- Ends a call, whether it waited or ran: frees what it held, and reclassifies its charge once.
 local call, billing, outcome = parse(ARGV[4]), ARGV[5], ARGV[6]
-local record = base .. 'call:' .. call.ticket
+local record = base .. 'call:' .. call.id
 
 withdraw(call)  -- removing comes first, so that the script also runs when Redis is out of memory
-mark_done(call.ticket)
+mark_done(call.id)
 local charged = redis.call('GET', record)
 if charged then
   local day, currency, price = string.match(charged, '(%S+) (%S+) (%S+)')

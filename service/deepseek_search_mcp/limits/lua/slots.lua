@@ -1,13 +1,13 @@
 -- Slots and pacing, for the scripts that admit, settle and tick.
--- A ticket names one call: "<worker> <serial> <tool> <profile's max_concurrency, or 0> <profile>".
+-- A call id names one call: "<worker> <serial> <tool> <profile's max_concurrency, or 0> <profile>".
 local base, slot_count = KEYS[1], tonumber(ARGV[1])
 local qps = {search = tonumber(ARGV[2]), fetch = tonumber(ARGV[3])}
 local SLOTS, HELD = base .. 'slots', base .. 'held'
 local LEASE, PACE, IDLE = 8000, 1100, 900000
 
-local function parse(ticket)
-  local worker, tool, cap, profile = string.match(ticket, '^(%S+) %S+ (%S+) (%d+) (.+)$')
-  return {ticket = ticket, worker = worker, tool = tool, cap = tonumber(cap), profile = profile}
+local function parse(id)
+  local worker, tool, cap, profile = string.match(id, '^(%S+) %S+ (%S+) (%d+) (.+)$')
+  return {id = id, worker = worker, tool = tool, cap = tonumber(cap), profile = profile}
 end
 
 local function put(key, score, member)
@@ -27,18 +27,18 @@ local function held(field)
 end
 
 local function hold(call, duration)
-  if put(SLOTS, now + duration, call.ticket) then count_held(call, 1) end
+  if put(SLOTS, now + duration, call.id) then count_held(call, 1) end
   redis.call('PEXPIRE', HELD, IDLE)
 end
 
 local function release(call)
-  if redis.call('ZREM', SLOTS, call.ticket) == 1 then count_held(call, -1) end
+  if redis.call('ZREM', SLOTS, call.id) == 1 then count_held(call, -1) end
 end
 
 -- Counts the call against its endpoint's QPS, as sent at that time.
 local function pace(call, sent)
   if qps[call.tool] == 0 then return end
-  put(base .. 'pace:' .. call.tool, sent, call.ticket)
+  put(base .. 'pace:' .. call.tool, sent, call.id)
   redis.call('ZREMRANGEBYSCORE', base .. 'pace:' .. call.tool, '-inf', now - PACE)
 end
 

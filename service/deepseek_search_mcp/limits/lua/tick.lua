@@ -1,5 +1,5 @@
--- A worker's pulse. Renews the leases in ARGV[5..], restoring any that is gone, and moves the queue on.
--- Returns {1 if the worker was forgotten, ms until pacing next lets a waiter go or 0, its offered tickets...}.
+-- Renews the leases in ARGV[5..], restoring any that is gone, and moves the queue on.
+-- Returns {1 if the worker was forgotten, ms until pacing next lets a waiter go or 0, its offered call ids...}.
 local worker = ARGV[4]
 reap()
 local reply = {heartbeat(worker), 0}
@@ -15,7 +15,7 @@ for _, tool in ipairs({'search', 'fetch'}) do
     if reply[2] == 0 or wait < reply[2] then reply[2] = wait end
   end
 end
-for _, ticket in ipairs(redis.call('ZRANGE', OFFERS, 0, -1)) do
-  if parse(ticket).worker == worker then reply[#reply + 1] = ticket end
+for _, id in ipairs(redis.call('ZRANGE', OFFERS, 0, -1)) do
+  if parse(id).worker == worker then reply[#reply + 1] = id end
 end
 return reply

@@ -1,0 +1,30 @@
+"""Finds the profile that a request's token belongs to."""
+
+from ..auth.credentials import AcceptedToken, Credentials
+from ..auth.profiles import digest
+from ..core.context import RequestContext
+from ..core.errors import ServiceError
+from ..core.outcomes import Outcome
+from .request import HttpRequest
+
+
+def bearer_token(request: HttpRequest) -> str | None:
+    """None if there is no Authorization header. A header with another scheme gives "", which is never a token."""
+    if "authorization" not in request.headers:
+        return None
+    scheme, _, token = request.headers["authorization"].partition(" ")
+    return token.strip(" \t") if scheme.lower() == "bearer" else ""
+
+
+def authenticate(token: str | None, credentials: Credentials, context: RequestContext) -> None:
+    """Puts the token's profile into the context, or raises ServiceError."""
+    credentials.refresh()
+    if not credentials.ready:
+        raise ServiceError(Outcome.NOT_READY)
+    if token is None:
+        raise ServiceError(Outcome.NO_TOKEN)
+    # Only digests are compared, so the time that the comparison takes reveals nothing about a token.
+    accepted = AcceptedToken(credentials, digest(token))
+    if not (profile := accepted.current_profile()):
+        raise ServiceError(Outcome.BAD_TOKEN)
+    context.profile, context.token = profile, accepted

@@ -1,0 +1,27 @@
+"""Runs work on long texts in a thread, so that it does not block the event loop."""
+
+import asyncio
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Self, TypeVar
+
+T = TypeVar("T")
+
+_LONG_TEXT_CHARS = 30_000
+
+
+class TextWorker:
+    def __init__(self) -> None:
+        self._pool = ThreadPoolExecutor(2)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._pool.shutdown()
+
+    async def run(self, work: Callable[[], T], chars: int) -> T:
+        """`chars` is how much text `work` reads."""
+        if chars < _LONG_TEXT_CHARS:
+            return work()
+        return await asyncio.get_running_loop().run_in_executor(self._pool, work)
