@@ -17,7 +17,7 @@ COPY service service
 RUN /opt/build/bin/python -m hatchling build -t wheel && \
     python -m pip --python /opt/venv install --no-index --no-deps --prefix /project dist/*.whl
 
-# The integration tests, for the compose profile `test`.
+# The tests of the limits, for the compose profile `test`.
 FROM dependencies AS test
 ARG PIP_INDEX_URL
 ARG PIP_TRUSTED_HOST
@@ -29,7 +29,7 @@ COPY --chown=65532:65532 pyproject.toml ./
 COPY --chown=65532:65532 tests tests
 ENV HYPOTHESIS_STORAGE_DIRECTORY=/tmp/hypothesis
 USER 65532:65532
-CMD ["/opt/venv/bin/pytest", "-p", "no:cacheprovider", "tests/integration"]
+CMD ["/opt/venv/bin/pytest", "-p", "no:cacheprovider", "tests/limits"]
 
 FROM ${PYTHON_IMAGE} AS app
 COPY --from=dependencies /opt/venv /opt/venv

@@ -110,7 +110,8 @@ async def test_a_large_body_is_refused_before_it_ends(service):
     assert (await raw(service, ["Transfer-Encoding: chunked"], chunks)).startswith("HTTP/1.1 413")
 
 
-async def test_a_body_that_never_ends_is_408(service):
+async def test_a_body_that_never_ends_is_408(service, monkeypatch):
+    monkeypatch.setattr("deepseek_search_mcp.api.body.BODY_SECONDS", 0.2)
     reply = await raw(service, ["Content-Length: 50"], b"{")
     assert reply.startswith("HTTP/1.1 408")
     assert "x-mcp-outcome: body_timeout" in reply
@@ -159,8 +160,8 @@ async def test_bad_envelope_is_400(client, fake, body):
     assert fake.ask()["requests"] == 0
 
 
-async def test_over_the_window_tool_calls_get_a_tool_error_and_the_rest_429(serve, fake):
-    client = Client(serve(profiles(alice={"requests_per_minute": 3})).url)
+async def test_over_the_window_tool_calls_get_a_tool_error_and_the_rest_429(app, fake):
+    client = Client(app(profiles(alice={"requests_per_minute": 3})).url)
     for uncounted in (client.send(None, method="GET"), client.send("{"), client.send(" " * 20000)):
         assert (await uncounted).status in (405, 400, 413)
     for counted in (message("ping"), message("nothing"), {"jsonrpc": "2.0", "method": "notifications/initialized"}):

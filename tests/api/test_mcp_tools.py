@@ -22,8 +22,8 @@ def client(service):
     return Client(service.url)
 
 
-async def test_the_sdk_client_calls_both_tools_as_two_profiles_that_never_mix(serve, redis_url):
-    service = serve(profiles("alice", "bob"), REDIS_URL=redis_url)
+async def test_the_sdk_client_calls_both_tools_as_two_profiles_that_never_mix(app, redis_url):
+    service = app(profiles("alice", "bob"), REDIS_URL=redis_url)
 
     async def work(profile, other, searches):
         claims = {"X-Profile": other, "X-Forwarded-User": other, "Mcp-Session-Id": other}
@@ -125,8 +125,8 @@ async def test_following_offsets_reads_the_whole_unescaped_page(client):
     assert read == fixtures.prose(9000)
 
 
-async def test_unescaping_can_be_turned_off(serve):
-    answer = await Client(serve(DEEPSEEK_UNESCAPE="false").url).fetch()
+async def test_unescaping_can_be_turned_off(app):
+    answer = await Client(app(DEEPSEEK_UNESCAPE="false").url).fetch()
     assert fixtures.escape(fixtures.prose(3000)) in answer.text
 
 
@@ -163,8 +163,8 @@ FAILURES = [
 ]
 
 
-async def test_each_failure_has_its_outcome_its_bill_and_one_request(serve, fake, redis_url):
-    service = serve(REDIS_URL=redis_url, MCP_WORKERS=1)
+async def test_each_failure_has_its_outcome_its_bill_and_one_request(app, fake, redis_url):
+    service = app(REDIS_URL=redis_url, MCP_WORKERS=1)
     client = Client(service.url)
     fake.ask("set", raw=RAW)
     for script, *expected, refunded in FAILURES:
@@ -194,8 +194,8 @@ async def test_lone_surrogates_and_controls_never_reach_the_client(client, fake)
 
 
 @pytest.mark.parametrize(("setting", "script"), [("READ", "mock-hold"), ("TOTAL", "mock-drip")])
-async def test_our_time_outs_stay_charged(serve, fake, redis_url, setting, script):
-    service = serve(REDIS_URL=redis_url, MCP_WORKERS=1, **{f"DEEPSEEK_{setting}_TIMEOUT": 1})
+async def test_our_time_outs_stay_charged(app, fake, redis_url, setting, script):
+    service = app(REDIS_URL=redis_url, MCP_WORKERS=1, **{f"DEEPSEEK_{setting}_TIMEOUT": 1})
     client = Client(service.url)
     search, fetch = await asyncio.gather(client.search(script), client.fetch(script))
     assert (search.outcome, search.is_error) == ("upstream_timeout", True)
@@ -205,13 +205,13 @@ async def test_our_time_outs_stay_charged(serve, fake, redis_url, setting, scrip
 
 
 @pytest.mark.parametrize("stalls", [False, True], ids=["refused", "connect time-out"])
-async def test_a_call_that_never_left_is_refunded(serve, redis_url, stalls):
+async def test_a_call_that_never_left_is_refunded(app, redis_url, stalls):
     with socket.socket() as mute:  # it never answers a TLS handshake
         mute.bind(("127.0.0.1", port := free_port()))
         if stalls:
             mute.listen()
         settings = {"DEEPSEEK_BASE_URL": f"https://127.0.0.1:{port}", "DEEPSEEK_CONNECT_TIMEOUT": 0.3}
-        service = serve(REDIS_URL=redis_url, MCP_WORKERS=1, DEEPSEEK_TOTAL_TIMEOUT=500, **settings)
+        service = app(REDIS_URL=redis_url, MCP_WORKERS=1, DEEPSEEK_TOTAL_TIMEOUT=500, **settings)
         answer = await Client(service.url).fetch()
     assert (answer.outcome, answer.is_error) == ("upstream_unreachable", True)
     assert service.ledger() == {"free": 1}

@@ -69,8 +69,8 @@ async def test_the_last_profile_can_be_revoked_and_its_waiting_calls_are_never_s
     assert await everywhere(service, profile="alice") == {401}
 
 
-async def test_a_lowered_budget_binds_the_calls_that_already_wait(serve, fake, redis_url):
-    service = serve(profiles("alice"), REDIS_URL=redis_url, MCP_WORKERS=1, MCP_QUEUE_SECONDS=60)
+async def test_a_lowered_budget_binds_the_calls_that_already_wait(app, fake, redis_url):
+    service = app(profiles("alice"), REDIS_URL=redis_url, MCP_WORKERS=1, MCP_QUEUE_SECONDS=60)
     calls = held_searches(service, 20)
     await until(lambda: fake.ask()["held"] == 8 and service.waiting() == 12)
     service.tokens_file.write_text(json.dumps(profiles(alice={"daily_budget": 0.05})))

@@ -59,12 +59,12 @@ def entry(**fields):
         (f'{{"张三": "{A}"}}'.encode("gbk"), "save it as UTF-8"),
         *((json.dumps({"alice": bad}), "at least 32 characters") for bad in (A[:31], f"{A} x", f"{A}é", f"{A}\t")),
         (json.dumps({A: "alice"}), "profile 1: a token is at least 32"),
-        (json.dumps({"alice": A, "bob": A}), "profile 2 (bob): one token stands twice"),
-        (entry(tokens=[A, {"sha256": digest(A)}]), "one token stands twice"),
+        (json.dumps({"alice": A, "bob": A}), "profile 2 (bob): the same token appears twice"),
+        (entry(tokens=[A, {"sha256": digest(A)}]), "the same token appears twice"),
         (json.dumps({"alice": KEY}), "equals the API key"),
         (entry(tokens=[{"sha256": digest(KEY)}]), "equals the API key"),
-        (f'{{"alice": "{A}", "alice": "{B}"}}', "(alice) stands twice"),
-        (json.dumps({"é": A, "e\u0301": B}), "stands twice"),
+        (f'{{"alice": "{A}", "alice": "{B}"}}', "(alice) appears twice"),
+        (json.dumps({"é": A, "e\u0301": B}), "appears twice"),
         *((json.dumps({bad: A}), "a name is 1 to 64") for bad in ("", "a b", "a" * 65, "=1+1", "a\n", "\ud83d")),
         (entry(budget=1), "unknown key (budget)"),
         (entry(**{B: 1}), "unknown key;"),
@@ -101,4 +101,4 @@ def test_a_revocation_takes_effect_while_the_key_file_is_invalid(tmp_path):
     (tmp_path / "tokens").write_text(json.dumps({"alice": {"tokens": []}}))
     credentials.refresh()
     assert (credentials.api_key, credentials.registry.identify(digest(A))) == (KEY, None)
-    assert [bool(faults) for faults in credentials.faults.values()] == [True, False]
+    assert [bool(faults) for faults in credentials.errors.values()] == [True, False]

@@ -20,8 +20,8 @@ def dump(server):
 
 
 @pytest.mark.parametrize("store", ["redis", "embedded"])
-async def test_reading_a_long_page_and_asking_three_questions_is_one_request(cached, serve, fake, store):
-    service = cached() if store == "redis" else serve(MCP_CACHE_SECONDS=600)
+async def test_reading_a_long_page_and_asking_three_questions_is_one_request(cached, app, fake, store):
+    service = cached() if store == "redis" else app(MCP_CACHE_SECONDS=600)
     client, offset, read = Client(service.url), 0, ""
     while offset is not None:
         text = (await client.fetch("mock-chars=200000", offset=offset)).text

@@ -30,8 +30,8 @@ async def follow(service, cache_redis, count, query, profile="alice"):
     return calls
 
 
-async def test_fifty_identical_calls_at_once_are_one_request_and_one_charge(cached, fake):
-    service = cached()
+async def test_fifty_identical_calls_at_once_are_one_request_and_one_charge(cached_cluster, fake):
+    service = cached_cluster()
     answers = await asyncio.gather(*(Client(service.url).search("mock-delay=0.3") for _ in range(50)))
     assert outcomes(answers) == {"ok": 1, "cached": 49}
     assert all("MOCK FIXTURE 10" in answer.text for answer in answers)
@@ -39,16 +39,16 @@ async def test_fifty_identical_calls_at_once_are_one_request_and_one_charge(cach
     assert service.ledger() == {"billed": 1, "cached": 49, "cost": 5000, "saved": 49 * 5000}
 
 
-async def test_the_embedded_cache_shares_a_flight_too(serve, fake):
-    client = Client(serve(MCP_CACHE_SECONDS=60).url)
+async def test_the_embedded_cache_shares_a_flight_too(app, fake):
+    client = Client(app(MCP_CACHE_SECONDS=60).url)
     assert outcomes(await asyncio.gather(*(client.fetch("mock-delay=0.3") for _ in range(20)))) == {
         "ok": 1,
         "cached": 19,
     }
 
 
-async def test_followers_share_a_failure(cached, cache_redis, fake):
-    service, query = cached(), "mock-hold mock-status=500"
+async def test_followers_share_a_failure(cached_cluster, cache_redis, fake):
+    service, query = cached_cluster(), "mock-hold mock-status=500"
     leader = start(Client(service.url).search(query))
     await until(lambda: fake.ask()["held"])
     followers = await follow(service, cache_redis, 10, query)
@@ -68,8 +68,8 @@ async def test_followers_get_the_result_of_a_leader_who_hung_up_in_flight(cached
 
 
 @pytest.mark.parametrize("end", ["hangs up", "is killed"])
-async def test_a_follower_takes_over_from_a_leader_who_never_sent(cached, cache_redis, fake, end):
-    service = cached(MCP_MAX_CONCURRENCY=1)
+async def test_a_follower_takes_over_from_a_leader_who_never_sent(cached_cluster, cache_redis, fake, end):
+    service = cached_cluster(MCP_MAX_CONCURRENCY=1)
     doomed, other, _ = await until(lambda: len(service.workers) == 3 and service.workers)
     with service.only(other):
         blocker = held_searches(service, 1, "bob")
@@ -87,8 +87,8 @@ async def test_a_follower_takes_over_from_a_leader_who_never_sent(cached, cache_
     assert fake.ask()["requests"] == 2
 
 
-async def test_a_killed_leaders_call_is_not_sent_again(cached, cache_redis, fake):
-    service = cached()
+async def test_a_killed_leaders_call_is_not_sent_again(cached_cluster, cache_redis, fake):
+    service = cached_cluster()
     doomed, other, _ = await until(lambda: len(service.workers) == 3 and service.workers)
     with service.only(doomed):
         leader = start(Client(service.url).search("mock-hold"))

@@ -61,7 +61,7 @@ def test_redis(env, own_redis):
     assert_faults(doctor(**env, **same), "this is the limits' Redis")
     with RedisServer("limits") as cache:
         same["MCP_CACHE_REDIS_URL"] = cache.url
-        assert_faults(doctor(**env, **same), "does not make room", "writes results to disk")
+        assert_faults(doctor(**env, **same), "never evicts old entries", "writes results to disk")
     own_redis.client.config_set("appendonly", "no", "maxmemory-policy", "volatile-lru", "maxmemory", 1)
     assert_faults(doctor(**env), "refuses writes", "appendonly yes", "noeviction")
     own_redis.stop()

@@ -6,14 +6,14 @@ import socket
 import pytest
 
 from tests.support.client import Client
-from tests.support.service import command, profiles
+from tests.support.service import command, command_process, profiles
 
 COMMANDS = ["", "serve", "selftest", "usage", "doctor", "client-config", "token"]
 
 
 def test_every_fault_is_one_line_and_the_status_is_2():
     bad = {"MCP_TOKENS": '{"a": "zq-short"}', "MCP_WORKERS": "3", "MCP_ALLOWED_ORIGINS": "*", "MCP_LOG": "zq"}
-    done = command("serve", env=bad)
+    done = command_process("serve", env=bad)
     assert (done.returncode, done.stdout) == (2, "")
     assert sorted(line.split(":")[0] for line in done.stderr.splitlines()) == sorted([*bad, "DEEPSEEK_API_KEY"])
     assert "zq" not in done.stderr
@@ -22,7 +22,7 @@ def test_every_fault_is_one_line_and_the_status_is_2():
 def test_a_port_in_use_is_a_fault_of_the_setting(fake):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         bind = {"MCP_BIND": f"127.0.0.1:{taken.getsockname()[1]}", "MCP_TOKENS": json.dumps(profiles("a"))}
-        done = command("serve", env=fake.settings | bind)
+        done = command_process("serve", env=fake.settings | bind)
     assert done.returncode == 2
     assert done.stderr.startswith("MCP_BIND: cannot listen there (Address already in use)")
 

@@ -8,7 +8,7 @@ import pytest
 from deepseek_search_mcp.auth.profiles import digest, parse_registry, read_document
 from deepseek_search_mcp.auth.tokens_file import TokensFile
 from deepseek_search_mcp.config.secret import Secret
-from tests.support.service import command, profiles, token
+from tests.support.service import command, command_process, profiles, token
 
 
 @pytest.fixture
@@ -36,7 +36,7 @@ def test_add_makes_a_private_file_and_prints_only_the_token(file):
 
 def test_a_generated_file_is_listed_in_an_ascii_locale(file):
     file.write_text(json.dumps({"张三": {"tokens": [token("a")], "requests_per_minute": 60.0}}))
-    done = command("token", "list", env={"MCP_TOKENS_FILE": str(file), "PYTHONIOENCODING": "ascii"})
+    done = command_process("token", "list", env={"MCP_TOKENS_FILE": str(file), "PYTHONIOENCODING": "ascii"})
     assert done.stdout.splitlines()[-1].split() == ["张三", digest(token("a"))[:12], "60", "-", "-"]
 
 
@@ -64,8 +64,9 @@ def test_edits_at_once_lose_nothing(file):
     def add(number):
         return TokensFile(Secret("MCP_TOKENS_FILE", file)).add(f"p{number}")
 
+    env = {"MCP_TOKENS_FILE": str(file)}
     with ThreadPoolExecutor(12) as pool:
-        processes = [pool.submit(run, file, "add", f"c{number}") for number in range(4)]
+        processes = [pool.submit(command_process, "token", "add", f"c{number}", env=env) for number in range(4)]
         tokens = [*pool.map(add, range(60)), *(process.result().stdout.strip() for process in processes)]
     assert registry(file).grants.keys() == set(map(digest, tokens))
     assert len(tokens) == 64

@@ -7,7 +7,7 @@ import pytest
 from deepseek_search_mcp.auth.credentials import check_all
 from deepseek_search_mcp.config.secret import ConfigError
 from deepseek_search_mcp.config.settings import Settings
-from deepseek_search_mcp.deepseek.transport import proxy_for
+from deepseek_search_mcp.deepseek.proxy import proxy_for
 from tests.support.service import profiles
 
 GOOD = {"DEEPSEEK_API_KEY": "sk-key", "MCP_TOKENS": json.dumps(profiles("alice"))}

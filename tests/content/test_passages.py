@@ -6,8 +6,7 @@ from deepseek_search_mcp.content.split import split
 from deepseek_search_mcp.core.results import Page
 from deepseek_search_mcp.fake.fixtures import prose
 from deepseek_search_mcp.render.page import render_page
-
-from .test_text import texts
+from tests.support.texts import texts
 
 
 def ask(text, question, max_chars=1000):

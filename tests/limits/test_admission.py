@@ -24,6 +24,11 @@ def cluster(serve, redis_url):
     return cluster
 
 
+@pytest.fixture
+def one_worker(app, redis_url):
+    return lambda tokens=None, **settings: app(tokens, **{"REDIS_URL": redis_url, "MCP_QUEUE_SECONDS": 60} | settings)
+
+
 def queries(fake):
     return [request["body"].get("query", "fetch").split()[0] for request in fake.ask("seen")["seen"]]
 
@@ -53,8 +58,8 @@ async def test_two_instances_share_one_window_and_one_pool(cluster, fake):
     assert (fake.ask()["peak"], fake.ask()["requests"], first.slots()) == (8, 48, 0)
 
 
-async def test_the_embedded_store_queues_in_the_same_way(serve, fake):
-    client = Client(serve(MCP_QUEUE_SECONDS=60).url)
+async def test_the_embedded_store_queues_in_the_same_way(app, fake):
+    client = Client(app(MCP_QUEUE_SECONDS=60).url)
     calls = start(*(client.search("mock-hold") for _ in range(24)))
     await until(lambda: fake.ask()["held"] == 8)
     assert outcomes(await finish(fake, calls)) == {"ok": 24}
@@ -62,8 +67,8 @@ async def test_the_embedded_store_queues_in_the_same_way(serve, fake):
 
 
 @pytest.mark.parametrize("seconds", [0, 0.3])
-async def test_the_wait_for_a_slot_is_bounded(cluster, fake, seconds):
-    service = cluster(MCP_MAX_CONCURRENCY=1, MCP_QUEUE_SECONDS=seconds)
+async def test_the_wait_for_a_slot_is_bounded(one_worker, fake, seconds):
+    service = one_worker(MCP_MAX_CONCURRENCY=1, MCP_QUEUE_SECONDS=seconds)
     calls = start(Client(service.url).search("mock-hold"))
     await until(lambda: fake.ask()["held"])
     refused = await Client(service.url, "bob").search()
@@ -106,8 +111,8 @@ async def test_one_profile_is_served_in_order_across_both_tools(cluster, fake):
     assert queries(fake) == ["0", "1", "fetch", "3", "4", "5", "fetch", "7", "8"]
 
 
-async def test_a_profile_at_its_own_cap_holds_nobody_up(cluster, fake):
-    service = cluster(profiles("bob", alice={"max_concurrency": 2}))
+async def test_a_profile_at_its_own_cap_holds_nobody_up(one_worker, fake):
+    service = one_worker(profiles("bob", alice={"max_concurrency": 2}))
     calls = start(*(Client(service.url).search("mock-hold") for _ in range(10)))
     await until(lambda: service.waiting() == 8 and fake.ask()["held"] == 2)
     assert (await Client(service.url, "bob").search()).outcome == "ok"
@@ -115,8 +120,8 @@ async def test_a_profile_at_its_own_cap_holds_nobody_up(cluster, fake):
     assert fake.ask()["peak"] == 3
 
 
-async def test_stalled_fetches_leave_a_slot_for_searches(cluster, fake):
-    service = cluster()
+async def test_stalled_fetches_leave_a_slot_for_searches(one_worker, fake):
+    service = one_worker()
     calls = start(*(Client(service.url).fetch("mock-hold") for _ in range(20)))
     await until(lambda: service.waiting() == 13 and fake.ask()["held"] == 7)
     for profile in ("bob", "alice"):
@@ -125,8 +130,8 @@ async def test_stalled_fetches_leave_a_slot_for_searches(cluster, fake):
     assert outcomes(await finish(fake, calls)) == {"ok": 20}
 
 
-async def test_a_long_call_keeps_its_slot_past_the_length_of_a_lease(cluster, fake):
-    service = cluster(MCP_MAX_CONCURRENCY=1)
+async def test_a_long_call_keeps_its_slot_past_the_length_of_a_lease(one_worker, fake):
+    service = one_worker(MCP_MAX_CONCURRENCY=1)
     calls = start(Client(service.url).search("mock-delay=9"))
     await until(lambda: fake.ask()["in_flight"])
     assert outcomes([await Client(service.url, "bob").search(), await calls[0]]) == {"ok": 2}
@@ -149,9 +154,9 @@ async def test_calls_that_are_slow_to_connect_keep_their_place_in_the_pace(redis
     times = []
 
     async def call(admission, connecting):
-        async with lease(admission) as on_sent:
+        async with lease(admission) as granted:
             await asyncio.sleep(connecting)
-            on_sent()
+            granted.mark_sent()
             times.append(time.monotonic())
 
     async with three_workers(redis_url, DEEPSEEK_SEARCH_QPS="5", MCP_MAX_CONCURRENCY="99") as (workers, _, _):

@@ -8,7 +8,8 @@ from datetime import datetime
 
 import pytest
 
-from deepseek_search_mcp.core.outcomes import Outcome, ServiceError
+from deepseek_search_mcp.core.errors import ServiceError
+from deepseek_search_mcp.core.outcomes import Outcome
 from tests.support.admissions import lease, three_workers
 from tests.support.client import Client, outcomes
 from tests.support.service import command, profiles, token
@@ -35,8 +36,8 @@ async def test_a_profile_budget_is_exact_and_its_own(serve, fake, redis_url):
     assert (await Client(service.url, "bob").search()).outcome == "ok"
 
 
-async def test_a_budget_of_zero_allows_nothing(serve, fake):
-    assert (await Client(serve(MCP_DAILY_BUDGET=0).url).fetch()).outcome == "service_budget"
+async def test_a_budget_of_zero_allows_nothing(app, fake):
+    assert (await Client(app(MCP_DAILY_BUDGET=0).url).fetch()).outcome == "service_budget"
     assert fake.ask()["requests"] == 0
 
 
@@ -47,8 +48,8 @@ async def test_calls_that_straddle_midnight_are_settled_on_the_day_that_admitted
 
     async def call(admission, fails):
         try:
-            async with lease(admission) as on_sent:
-                on_sent()
+            async with lease(admission) as granted:
+                granted.mark_sent()
                 admitted.release()
                 await past_midnight.wait()
                 if fails:
@@ -61,7 +62,7 @@ async def test_calls_that_straddle_midnight_are_settled_on_the_day_that_admitted
         for _ in before:
             await admitted.acquire()
         queued = [asyncio.create_task(call(workers[n % 3], fails=n % 2)) for n in range(200)]
-        while (await store.run("load"))[1] < 200:
+        while (await store.load()).waiting < 200:
             await asyncio.sleep(0.01)
         now += 2
         past_midnight.set()
@@ -75,11 +76,11 @@ async def test_calls_that_straddle_midnight_are_settled_on_the_day_that_admitted
     assert refusal.text.endswith("It renews at 00:00 on 2027-03-03 (Asia/Shanghai).")
 
 
-async def test_usage_as_table_json_and_csv(serve, redis_url):
+async def test_usage_as_table_json_and_csv(app, redis_url):
     names = ["-1-2", "007", "TRUE", "mar-1", "mary", "张三"]
     tokens = {name: token(f"p{n}") for n, name in enumerate(names)} | profiles(alice={"daily_budget": 2.5})
     prices = {"DEEPSEEK_PRICE_PER_1000": "0.75", "DEEPSEEK_CURRENCY": "usd", "MCP_DAILY_BUDGET": 10}
-    service = serve(tokens, REDIS_URL=redis_url, MCP_WORKERS=1, **prices)
+    service = app(tokens, REDIS_URL=redis_url, MCP_WORKERS=1, **prices)
     alice = Client(service.url)
     answers = [await alice.search(script) for script in ("a", "b", "mock-empty", "mock-cut")]
     answers += [await Client(service.url, f"p{n}").fetch() for n in range(len(names))]

@@ -5,7 +5,6 @@ import secrets
 from collections import Counter
 
 import pytest
-from fakeredis import FakeAsyncRedis, FakeServer
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
@@ -17,8 +16,10 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
+from deepseek_search_mcp.config.settings import Settings
 from deepseek_search_mcp.limits.store import LimitStore
-from deepseek_search_mcp.storage.connection import PipelinedConnection, connect
+from deepseek_search_mcp.storage.clients import client_for, embedded_client
+from deepseek_search_mcp.storage.connection import PipelinedConnection
 from tests.support.limits_model import TOOLS, Call, Model
 
 CLOCK = "local now = tonumber(redis.call('GET', KEYS[1] .. 'clock'))"
@@ -29,14 +30,16 @@ picks = st.integers(0, 1000)
 
 
 class Limits(RuleBasedStateMachine):
-    def __init__(self, runner, link):
+    def __init__(self, runner, connection):
         super().__init__()
-        self.wait, self.store = runner.run, LimitStore(link, f"test-{secrets.token_hex(6)}", CLOCK)
+        prefix = f"test-{secrets.token_hex(6)}"
+        self.wait, self.connection, self.base = runner.run, connection, f"{prefix}:v1:{{limits}}:"
+        self.store = LimitStore(connection, Settings.load({"MCP_REDIS_PREFIX": prefix}), CLOCK)
         self.known, self.admitted, self.day = [], [], DAYS[0]
 
     def redis(self, command, key, *arguments):
         async def call():
-            return await self.store.link.call(command, self.store.base + key, *arguments)
+            return await self.connection.call(command, self.base + key, *arguments)
 
         return self.wait(call())
 
@@ -123,9 +126,9 @@ class Limits(RuleBasedStateMachine):
 @pytest.mark.parametrize("store", ["redis", "embedded"])
 def test_the_lua_follows_the_model(store, redis_url):
     with asyncio.Runner() as runner:
-        link = PipelinedConnection(connect(redis_url) if store == "redis" else FakeAsyncRedis(server=FakeServer()), 30)
+        connection = PipelinedConnection(client_for(redis_url) if store == "redis" else embedded_client(), 30)
         try:
             effort = settings(max_examples=80 if store == "redis" else 30, stateful_step_count=50)
-            run_state_machine_as_test(lambda: Limits(runner, link), settings=effort)
+            run_state_machine_as_test(lambda: Limits(runner, connection), settings=effort)
         finally:
-            runner.run(link.close())
+            runner.run(connection.__aexit__())

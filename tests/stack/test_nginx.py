@@ -10,6 +10,7 @@ from dnslib import RR, A
 from dnslib.server import DNSLogger, DNSServer
 
 from deepseek_search_mcp import server
+from deepseek_search_mcp.config.settings import NGINX_TIMEOUT
 from tests.support.accounts import held_searches
 from tests.support.client import Client, message, outcomes, sdk_session, start
 from tests.support.nginx import Nginx
@@ -78,7 +79,7 @@ async def test_nginx_errors_are_json_rpc_and_no_log_holds_a_marker(serve, fake, 
         for _ in range(3):
             yield MARK.encode() * 1000
 
-    with Nginx.host(service.port) as nginx:
+    with Nginx.host(service.port, read_timeout=3) as nginx:
         client = Client(f"{nginx.url}?{MARK}", ssl=nginx.tls)
         client.headers |= {"Referer": f"https://{MARK}/", "User-Agent": MARK, "X-Request-Id": MARK}
         answers = [
@@ -170,10 +171,10 @@ def test_the_standby_is_reached_with_the_same_settings_as_the_app():
     assert directives("stack-standby.conf", "/standby") == directives("deepseek-location.conf", "/deepseek") != set()
 
 
-async def test_the_stacks_nginx_follows_the_app_as_it_is_scaled_and_replaced(serve, docker_dns):
+async def test_the_stacks_nginx_follows_the_app_as_it_is_scaled_and_replaced(app, docker_dns):
     dns_port, addresses = docker_dns
     port = free_port()
-    apps = {address: serve(MCP_BIND=f"{address}:{port}") for address in ("127.0.0.2", "127.0.0.3")}
+    apps = {address: app(MCP_BIND=f"{address}:{port}") for address in ("127.0.0.2", "127.0.0.3")}
 
     async def until_served_by(*wanted):
         addresses[:] = wanted
@@ -202,6 +203,10 @@ async def test_the_monitor_port_has_the_probes_and_no_mcp(serve, docker_dns):
 
         await until(lambda: status("/healthz") == 200)
         assert [status(path) for path in ("/readyz", "/metrics", "/deepseek")] == [200, 200, 404]
+
+
+def test_nginx_waits_as_long_as_the_app_assumes():
+    assert f"proxy_read_timeout {NGINX_TIMEOUT}s;" in (ROOT / "nginx/deepseek-location.conf").read_text()
 
 
 def test_each_hop_keeps_a_connection_longer_than_its_caller():

@@ -16,6 +16,11 @@ from tests.support.waiting import until
 pytestmark = pytest.mark.anyio
 
 
+@pytest.fixture
+def one_worker(own_redis, app):
+    return lambda **settings: app(**{"REDIS_URL": own_redis.url, "MCP_QUEUE_SECONDS": 60} | settings)
+
+
 async def eight_running_and_four_waiting(service, fake):
     running = held_searches(service, 8)
     await until(lambda: fake.ask()["held"] == 8)
@@ -51,9 +56,9 @@ async def test_while_redis_is_away_calls_are_refused_and_paid_results_delivered(
     assert service.events("redis_error")
 
 
-async def test_the_service_starts_while_redis_is_down(cluster, own_redis, fake):
+async def test_the_service_starts_while_redis_is_down(one_worker, own_redis, fake):
     own_redis.stop()
-    service = cluster()
+    service = one_worker()
     await assert_refusing(service)
     own_redis.start()
     assert (await Client(service.url).search()).outcome == "ok"
@@ -82,8 +87,8 @@ async def test_an_emptied_redis_gets_its_leases_and_its_queue_back(cluster, own_
     await assert_settled(service, fake, 12, billed=4)  # the four that were sent since
 
 
-async def test_a_full_redis_refuses_new_calls_and_finishes_the_others(cluster, own_redis, fake):
-    service = cluster()
+async def test_a_full_redis_refuses_new_calls_and_finishes_the_others(one_worker, own_redis, fake):
+    service = one_worker()
     running, waiting = await eight_running_and_four_waiting(service, fake)
     own_redis.client.config_set("maxmemory", 1)
     await assert_refusing(service)
@@ -95,8 +100,8 @@ async def test_a_full_redis_refuses_new_calls_and_finishes_the_others(cluster, o
     assert (await Client(service.url).search()).outcome == "ok"
 
 
-async def test_flushed_scripts_are_loaded_again(cluster, own_redis, fake):
-    service = cluster()
+async def test_flushed_scripts_are_loaded_again(one_worker, own_redis, fake):
+    service = one_worker()
     running, waiting = await eight_running_and_four_waiting(service, fake)
     own_redis.client.script_flush()
     assert outcomes(await finish(fake, running + waiting)) == {"ok": 12}
@@ -126,8 +131,8 @@ async def test_lost_replies_and_lost_wake_ups(cluster, own_redis, fake):
         await assert_settled(service, fake, 14, billed=13, free=2)
 
 
-async def test_an_uncontended_call_takes_three_round_trips(cluster, own_redis):
-    client = Client(cluster(MCP_WORKERS=1, MCP_DAILY_BUDGET=1, DEEPSEEK_SEARCH_QPS=0).url)
+async def test_an_uncontended_call_takes_three_round_trips(one_worker, own_redis):
+    client = Client(one_worker(MCP_WORKERS=1, MCP_DAILY_BUDGET=1, DEEPSEEK_SEARCH_QPS=0).url)
     await client.search()
     own_redis.client.config_resetstat()
     for _ in range(10):
@@ -137,11 +142,11 @@ async def test_an_uncontended_call_takes_three_round_trips(cluster, own_redis):
     assert "cmdstat_eval" not in stats
 
 
-async def test_after_a_failover_a_worker_finds_the_new_primary(cluster, own_redis):
+async def test_after_a_failover_a_worker_finds_the_new_primary(one_worker, own_redis):
     with RedisServer() as successor:
         successor.client.config_set("requirepass", urlsplit(own_redis.url).password)
         async with LossyProxy(own_redis) as proxy:
-            service = await asyncio.to_thread(cluster, REDIS_URL=proxy.url, MCP_WORKERS=1)
+            service = await asyncio.to_thread(one_worker, REDIS_URL=proxy.url, MCP_WORKERS=1)
             assert (await Client(service.url).search()).outcome == "ok"
             own_redis.client.replicaof("127.0.0.1", successor.port)
             proxy.redis_port = successor.port

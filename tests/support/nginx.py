@@ -49,7 +49,7 @@ class Nginx:
             folder.chmod(0o777)
 
     @classmethod
-    def host(cls, *upstream_ports, extra=""):
+    def host(cls, *upstream_ports, extra="", read_timeout=60):
         """Debian's nginx with the drop-in, over TLS at `url` and without at `plain_url`."""
         self, authority, plain = cls(), trustme.CA(), free_port()
         authority.issue_cert("localhost", "127.0.0.1").private_key_and_cert_chain_pem.write_to_path(
@@ -63,7 +63,9 @@ class Nginx:
         (self.folder / "host.conf").write_text(text)
         line = re.search(r"server 127.0.0.1:18082.*", (ROOT / "nginx/deepseek-http.conf").read_text())[0]
         lines = "".join(line.replace("18082", str(port)) for port in upstream_ports)
-        return self._start(program("nginx"), "host.conf", {line: lines})
+        return self._start(
+            program("nginx"), "host.conf", {line: lines, "read_timeout 60s": f"read_timeout {read_timeout}s"}
+        )
 
     @classmethod
     def stack(cls, app_port, dns_port, config="stack.conf"):

@@ -1,4 +1,4 @@
-"""The real server and the real commands, as processes."""
+"""The real server and the real commands."""
 
 import contextlib
 import json
@@ -9,9 +9,14 @@ import subprocess
 import sys
 import time
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from unittest import mock
 
 import httpx
 import psutil
+from typer.testing import CliRunner
+
+from deepseek_search_mcp.cli import main as cli
 
 from .redis_server import open_client
 from .waiting import free_port, listening, wait_for
@@ -39,12 +44,17 @@ def clean_environment():
     }
 
 
-def command(*arguments, env=None, **options):
-    return subprocess.run(
-        [*COMMAND, *arguments],
-        env=clean_environment() | (env or {}),
-        **{"capture_output": True, "text": True, "stdin": subprocess.DEVNULL, "timeout": 90} | options,
-    )
+def command_process(*arguments, env=None):
+    options = {"capture_output": True, "text": True, "stdin": subprocess.DEVNULL, "timeout": 90}
+    return subprocess.run([*COMMAND, *arguments], env=clean_environment() | (env or {}), **options)
+
+
+def command(*arguments, env=None):
+    """Runs a command in this process. It gets a thread, because the test may already have an event loop."""
+    with mock.patch.dict(os.environ, clean_environment() | (env or {}), clear=True), ThreadPoolExecutor(1) as thread:
+        options = {"prog_name": "deepseek-search-mcp", "catch_exceptions": False}
+        result = thread.submit(CliRunner().invoke, cli.app, arguments, **options).result()
+    return subprocess.CompletedProcess(arguments, result.exit_code, result.stdout, result.stderr)
 
 
 class Service:
@@ -71,18 +81,16 @@ class Service:
         self.env |= {name: str(value) for name, value in settings.items()}
         self.redis = open_client(url) if (url := self.env.get("REDIS_URL")) else None
         self.base = f"{self.env['MCP_REDIS_PREFIX']}:v1:{{limits}}:"
+        self.http = httpx.Client(base_url=self.origin, trust_env=False, timeout=60, verify=False)
+        self._start(host, flags)
+        self.http.get("/healthz", headers={"Connection": "close"})
+
+    def _start(self, host, flags):
         with open(self.folder / "log", "w") as log:
-            self.process = subprocess.Popen(
-                [*COMMAND, "serve", *flags],
-                env=clean_environment() | self.env,
-                stdout=log,
-                stderr=log,
-                start_new_session=True,
-            )
-        self.http = httpx.Client(base_url=self.origin, trust_env=False, timeout=60)
+            options = {"env": clean_environment() | self.env, "stdout": log, "stderr": log, "start_new_session": True}
+            self.process = subprocess.Popen([*COMMAND, "serve", *flags], **options)
         wait_for(lambda: self.process.poll() is not None or listening(self.port, host))
         assert self.process.poll() is None, self.log
-        self.http.get("/healthz", headers={"Connection": "close"})
 
     @property
     def log(self):
@@ -135,6 +143,9 @@ class Service:
         self.http.close()
         if self.redis:
             self.redis.close()
+        self._stop()
+
+    def _stop(self):
         if self.process.poll() is None:
             for worker in psutil.Process(self.process.pid).children():
                 with contextlib.suppress(psutil.NoSuchProcess):
