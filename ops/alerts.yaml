@@ -49,3 +49,10 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: The tokens file or the key file is invalid, so changes to it have no effect. `doctor` says why.
+
+      - alert: DeepSeekBreakerOpen
+        expr: dsm_breaker_open == 1
+        for: 1m
+        labels: {severity: critical}
+        annotations:
+          summary: DeepSeek keeps failing, so calls of this tool are paused. Check the network and DeepSeek's status.

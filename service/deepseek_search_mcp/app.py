@@ -72,10 +72,10 @@ class App:
 
         store = await enter(open_limit_store(settings, partial(reporter.redis_failed, "limits")))
         ledger = Ledger(store, settings)
-        admission = self._admission = await enter(Admission(store, ledger, settings))
+        admission = self._admission = await enter(Admission(store, ledger, settings, reporter.breaker_changed))
         cache = await enter(open_cache(settings, credentials, partial(reporter.redis_failed, "cache")))
         deepseek = await enter(DeepSeekClient(settings, credentials))
-        service = Service(cache, admission, deepseek)
+        service = Service(cache, admission, deepseek, settings)
 
         rate_limiter = RateLimiter(store, settings)
         text_worker = stack.enter_context(TextWorker())

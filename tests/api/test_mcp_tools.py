@@ -147,7 +147,9 @@ FAILURES = [
     ("mock-status=402", "no_balance", True, "no_balance", True, True),
     ("mock-status=403", "upstream_failed", True, "page_denied", False, True),
     ("mock-status=404", "upstream_failed", True, "page_unreadable", False, True),
-    ("mock-status=404,mock-raw=nothing", "upstream_failed", True, "upstream_failed", True, True),
+    ("mock-status=404,mock-raw=nothing", "upstream_blocked", True, "upstream_blocked", True, True),
+    ("mock-status=403,mock-raw=html", "upstream_blocked", True, "upstream_blocked", True, True),
+    ("mock-status=404,mock-raw=list", "upstream_blocked", True, "upstream_blocked", True, True),
     ("mock-status=429", "upstream_throttled", True, "upstream_throttled", True, True),
     ("mock-status=500", "upstream_failed", True, "page_failed", False, True),
     ("mock-status=500,mock-cut", "upstream_failed", True, "page_failed", False, True),
@@ -164,7 +166,7 @@ FAILURES = [
 
 
 async def test_each_failure_has_its_outcome_its_bill_and_one_request(app, fake, redis_url):
-    service = app(REDIS_URL=redis_url, MCP_WORKERS=1)
+    service = app(REDIS_URL=redis_url, MCP_BREAKER_FAILURES=0)
     client = Client(service.url)
     fake.ask("set", raw=RAW)
     for script, *expected, refunded in FAILURES:

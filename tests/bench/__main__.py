@@ -1,4 +1,4 @@
-"""ops/bench [speed | limits | soak | EXPERIMENT ...]   prints a table and writes bench.json
+"""ops/bench [speed | limits | memory | soak | EXPERIMENT ...]   prints a table and writes bench.json
 ops/bench passages XQUAD_FOLDER"""
 
 import json
@@ -13,10 +13,15 @@ from rich.console import Console
 from rich.progress import Progress
 from rich.table import Table
 
-from . import limits, passages, soak, speed
+from . import limits, memory, passages, soak, speed
 from .rig import Rig
 
-SUITES = {"speed": speed.EXPERIMENTS, "limits": limits.EXPERIMENTS, "soak": soak.EXPERIMENTS}
+SUITES = {
+    "speed": speed.EXPERIMENTS,
+    "limits": limits.EXPERIMENTS,
+    "memory": memory.EXPERIMENTS,
+    "soak": soak.EXPERIMENTS,
+}
 CHOICES = {experiment.__name__: [experiment] for suite in SUITES.values() for experiment in suite} | SUITES
 
 

@@ -10,6 +10,7 @@ from deepseek_search_mcp.config.secret import Secret
 from tests.support.accounts import finish, held_searches
 from tests.support.client import Client, start
 from tests.support.redis_server import RedisServer
+from tests.support.sentinel import SentinelGroup
 from tests.support.waiting import until
 
 from .rig import pressure, run, spread
@@ -85,6 +86,22 @@ async def healing(rig):
     yield "First request after a token is added or revoked, already obeying: ms", spread(waits)
 
 
+async def fail_over(rig):
+    for cause in ("frozen", "stopped"):
+        group = rig.enter_context(SentinelGroup())
+        client = Client(rig.serve(REDIS_URL=group.url).url)
+        await timed(client.search(), "ok")
+        group.primary.freeze() if cause == "frozen" else group.primary.stop()
+        await until(group.is_promoted)
+        began = time.perf_counter()
+        while (await client.search()).outcome != "ok":
+            assert time.perf_counter() - began < 30
+        yield (
+            f"From Sentinel's promotion to the next call served, primary {cause}: ms",
+            (time.perf_counter() - began) * 1000,
+        )
+
+
 async def neighbours(rig):
     cache = rig.enter_context(RedisServer("cache"))
     service = rig.serve()
@@ -97,4 +114,4 @@ async def neighbours(rig):
     yield "A need_content search with the cache frozen: ms", spread(t * 1000 for t in times)
 
 
-EXPERIMENTS = [fairness, healing, neighbours]
+EXPERIMENTS = [fairness, healing, fail_over, neighbours]

@@ -18,7 +18,7 @@ STAGES, CALLS = 5, 10_000
 
 
 async def soak(rig):
-    service = rig.serve(MCP_WORKERS=3, DEEPSEEK_READ_TIMEOUT=0.25, MCP_METRICS_TOKEN="m")
+    service = rig.serve(MCP_WORKERS=3, DEEPSEEK_READ_TIMEOUT=0.25, MCP_METRICS_TOKEN="m", MCP_BREAKER_FAILURES=0)
     clients, chance, seen = (
         [Client(service.url, name) for name in ("alice", "bob", "carol")],
         random.Random(7),

@@ -120,7 +120,6 @@ async def long_queue(rig):
             await asyncio.sleep(5)
             figures[waiting].append((cpu(*processes) - before) / (len(done) - calls))
     yield "CPU with Redis: 1,000 waiting / 10", ratios(figures[1000], figures[10])
-    yield "Worker's resident MB after 1,000 waiting", service.workers[0].memory_info().rss / 1e6
 
 
 async def page_sizes(rig):

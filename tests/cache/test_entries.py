@@ -1,5 +1,6 @@
 """What is kept, for whom, and what happens when the cache fails."""
 
+import asyncio
 import re
 
 import pytest
@@ -127,3 +128,9 @@ async def test_an_entry_that_cannot_be_read_is_a_miss(cached, cache_redis):
     store.rpush(key, "a list")
     store.rpush(f"{key}:leader", "a list")
     assert (await client.search()).outcome == "ok"
+
+
+async def test_a_burst_on_a_large_cached_page_buys_it_once(cached, fake):
+    client = Client(cached().url)
+    answers = await asyncio.gather(*(client.fetch("mock-emoji,mock-chars=1700000") for _ in range(30)))
+    assert (outcomes(answers), fake.ask()["requests"]) == ({"ok": 1, "cached": 29}, 1)

@@ -4,6 +4,10 @@ import asyncio
 
 import pytest
 
+from deepseek_search_mcp.cache.backends import MemoryBackend, RedisBackend
+from deepseek_search_mcp.cache.single_flight import SingleFlight
+from deepseek_search_mcp.storage.clients import client_for
+from deepseek_search_mcp.storage.connection import PipelinedConnection
 from tests.support.accounts import finish, held_searches
 from tests.support.client import Client, outcomes, start
 from tests.support.service import profiles
@@ -135,3 +139,42 @@ async def test_followers_go_on_alone_when_the_cache_goes(cached, cache_redis, fa
     cache_redis.stop()
     await until(lambda: fake.ask()["held"] == 4)
     assert outcomes(await finish(fake, leader + followers)) == {"ok": 4}
+
+
+async def test_nobody_waits_on_another_profiles_cap_and_the_call_is_paid_once(cached, cache_redis, fake):
+    service = cached(profiles("bob", alice={"max_concurrency": 1}), MCP_CACHE_SCOPE="shared")
+    blocker = held_searches(service, 1)
+    await until(lambda: fake.ask()["held"])
+    capped = start(Client(service.url).search("same"))
+    await until(service.waiting)
+    capped += await follow(service, cache_redis, 2, "same")
+    assert outcomes(await asyncio.gather(*(Client(service.url, "bob").search("same") for _ in range(3)))) == {
+        "ok": 1,
+        "cached": 2,
+    }
+    assert outcomes(await finish(fake, blocker + capped)) == {"ok": 1, "cached": 3}
+    assert service.ledger() == {"billed": 2, "cached": 5, "cost": 10000, "saved": 25000}
+
+
+async def test_profiles_that_are_admitted_together_send_one_request(cached_cluster, fake):
+    service = cached_cluster(MCP_CACHE_SCOPE="shared")
+    clients = [Client(service.url, name) for name in ("alice", "bob", "carol")] * 4
+    for number in range(10):
+        answers = await asyncio.gather(*(client.search(f"{number} mock-delay=0.02") for client in clients))
+        assert outcomes(answers) == {"ok": 1, "cached": 11}
+    assert fake.ask()["requests"] == 10
+
+
+async def test_a_leader_that_lost_its_lock_neither_sends_nor_touches_its_successors(cache_redis):
+    async with PipelinedConnection(client_for(cache_redis.url), 30) as connection:
+        for backend in (RedisBackend(connection), MemoryBackend()):
+            stalled, successor = SingleFlight(backend, "key", 45), SingleFlight(backend, "key", 45)
+            assert await stalled.try_to_lead()
+            await backend.delete("key:leader")
+            assert await successor.try_to_lead()
+            lock = await backend.get("key:leader")
+            assert not await stalled.mark_sent()
+            await stalled.finish()
+            assert await backend.get("key:leader") == lock
+            await successor.finish()
+            assert await backend.get("key:leader") == [None]

@@ -39,10 +39,13 @@ def env(fake):
 def test_a_healthy_setup_spends_nothing_and_is_quiet(env, fake, own_redis):
     with RedisServer("cache") as cache:
         env |= {"REDIS_URL": own_redis.url, "MCP_CACHE_REDIS_URL": cache.url, "MCP_CACHE_SECONDS": 60}
-        faults, output = doctor(**env, MCP_QUEUE_SECONDS=30)
+        faults, output = doctor(**env, MCP_QUEUE_SECONDS=30, MCP_METRICS_TOKEN="short")
         assert doctor("--quiet", **env) == ([], "")
     assert faults == []
-    assert all(words in output for words in ("CNY 42.50", "CNY 864.00 a day", "nginx gives up", "never evicts"))
+    assert all(
+        words in output
+        for words in ("CNY 42.50", "CNY 864.00 a day", "nginx gives up", "never evicts", "short enough to guess")
+    )
     assert fake.ask()["requests"] == 0
 
 

@@ -29,12 +29,17 @@ BAD = {
         "redis://zq?retry_on_timeout=1",
         "redis://zq?ssl_ca_certs=x",
         "unix:///zq?db=x",
+        *(
+            f"redis+sentinel://{rest}"
+            for rest in ("zq:1", "zq:x/name", "zq,/name", "zq/name/x", "zq/n?socket_timeout=1")
+        ),
     ],
     "MCP_REDIS_PREFIX": ["{zq}", "z q"],
     "MCP_WORKERS": ["0", "2", "zq"],
     "MCP_REQUESTS_PER_MINUTE": ["0", "1.5"],
     "MCP_MAX_CONCURRENCY": ["0"],
     "MCP_QUEUE_SECONDS": ["-1", "nan", "inf", "10s"],
+    "MCP_BREAKER_FAILURES": ["-1"],
     "MCP_MAX_BODY_BYTES": ["16k"],
     "MCP_MAX_OUTPUT_CHARS": ["499"],
     "DEEPSEEK_BASE_URL": [
@@ -120,3 +125,14 @@ def test_proxy_variables(monkeypatch):
 )
 def test_a_redis_url_may_carry_its_database_password_and_certificates(url):
     assert Settings.load(GOOD | {"REDIS_URL": url}).redis_url.get_secret_value() == url
+
+
+@pytest.mark.parametrize(("upper", "lower", "port"), [("", "1", None), ("1", "", None), ("1", "2", 1), (None, "2", 2)])
+def test_the_operators_proxy_variable_wins_over_an_inherited_one(monkeypatch, upper, lower, port):
+    for name in ("NO_PROXY", "no_proxy", "ALL_PROXY", "all_proxy", "HTTPS_PROXY"):
+        monkeypatch.delenv(name, raising=False)
+    for name, value in (("HTTPS_PROXY", upper), ("https_proxy", lower)):
+        if value is not None:
+            monkeypatch.setenv(name, value and f"http://127.0.0.1:{value}")
+    proxy = proxy_for(httpx.URL("https://api.deepseek.com"))
+    assert (proxy and proxy.url.port) == port

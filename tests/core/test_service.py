@@ -29,7 +29,7 @@ async def core(fake):
         open_cache(settings, credentials, pytest.fail) as cache,
         DeepSeekClient(settings, credentials) as deepseek,
     ):
-        yield Service(cache, admission, deepseek)
+        yield Service(cache, admission, deepseek, settings)
 
 
 async def test_results_are_typed_and_the_context_records_the_bill(core):

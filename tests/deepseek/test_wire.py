@@ -27,3 +27,9 @@ def test_hits_are_read_with_beijing_days_snippets_and_twins_merged():
         ("#/b", date(2026, 3, 9), None),
         ("#/c", None, None),
     ]
+
+
+def test_only_a_few_summaries_of_one_page_are_merged():
+    twins = [{"url": f"https://example.com/#{number}", "summary": f"<{number}>"} for number in range(30_000)]
+    first, other = read_hits({"results": [*twins, {"url": "https://example.org/"}]})
+    assert (first.summary.count("<"), other.url) == (10, "https://example.org/")

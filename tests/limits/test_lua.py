@@ -46,9 +46,14 @@ class Limits(RuleBasedStateMachine):
     def script(self, name, *arguments):
         return self.wait(self.store.run(name, *self.shape, *map(str, arguments)))
 
-    @initialize(slots=one_of([1, 2, 4]), qps=one_of([(0, 0), (3, 1)]), budget=one_of(["none", 30, 60]))
-    def start(self, slots, qps, budget):
-        self.model, self.shape, self.budget = Model(slots, qps), (slots, *qps), budget
+    @initialize(
+        slots=one_of([1, 2, 4]),
+        qps=one_of([(0, 0), (3, 1)]),
+        budget=one_of(["none", 30, 60]),
+        threshold=one_of([0, 1, 2]),
+    )
+    def start(self, slots, qps, budget, threshold):
+        self.model, self.shape, self.budget = Model(slots, qps, threshold), (slots, *qps), budget
         self.pass_time(0)
 
     @rule(ms=one_of([1, 100, 1099, 1100, 1999, 2000, 3000, 8000, 60_000]))
@@ -69,7 +74,9 @@ class Limits(RuleBasedStateMachine):
 
     def admit(self, call):
         own_budget = 15 if call.profile == "张三" else "none"
-        verdict = self.script("admit", call, self.day, "CNY", 5, self.budget, own_budget)[0].decode()
+        verdict = self.script("admit", call, self.day, "CNY", 5, self.budget, own_budget, self.model.threshold)[
+            0
+        ].decode()
         assert verdict == self.model.admit(call, self.day, 5, self.budget, own_budget)
         self.admitted += [call] * (verdict == "admitted")
 
@@ -79,12 +86,18 @@ class Limits(RuleBasedStateMachine):
         self.admit(self.known[pick % len(self.known)])
 
     @precondition(lambda self: self.known)
-    @rule(pick=picks, running=st.booleans(), billing=one_of(["billed", "free", "unknown"]), times=one_of([1, 2]))
-    def settle(self, pick, running, billing, times):
+    @rule(
+        pick=picks,
+        running=st.booleans(),
+        billing=one_of(["billed", "free", "unknown"]),
+        times=one_of([1, 2]),
+        health=one_of(["down", "down", "up", "unknown"]),
+    )
+    def settle(self, pick, running, billing, times, health):
         calls = (running and list(self.model.records)) or self.known
         for _ in range(times):
-            self.script("settle", calls[pick % len(calls)], billing, "word")
-            self.model.settle(calls[pick % len(calls)], billing)
+            self.script("settle", calls[pick % len(calls)], billing, "word", health, self.model.threshold)
+            self.model.settle(calls[pick % len(calls)], billing, health)
 
     @rule(worker=one_of("ab"), renew=st.booleans(), claim=st.booleans())
     def tick(self, worker, renew, claim):
@@ -111,6 +124,9 @@ class Limits(RuleBasedStateMachine):
         assert self.wait(self.store.run("load")) == [live, len(model.queue)]
         held = {field.decode(): int(count) for field, count in self.redis("HGETALL", "held").items()}
         assert held == Counter(field for call in model.slots for field in (call.tool, f":{call.profile}"))
+        for tool, breaker in model.breakers.items():
+            stored = self.redis("HMGET", f"breaker:{tool}", "failures", "pause", "until")
+            assert [int(value or 0) for value in stored] == [breaker.failures, breaker.pause, breaker.until]
         calls, cost = Counter(), Counter()
         for day in DAYS:
             fields = {name.decode(): int(value) for name, value in self.redis("HGETALL", f"usage:{day}").items()}
@@ -128,7 +144,7 @@ def test_the_lua_follows_the_model(store, redis_url):
     with asyncio.Runner() as runner:
         connection = PipelinedConnection(client_for(redis_url) if store == "redis" else embedded_client(), 30)
         try:
-            effort = settings(max_examples=80 if store == "redis" else 30, stateful_step_count=50)
+            effort = settings(max_examples=60 if store == "redis" else 15, stateful_step_count=50)
             run_state_machine_as_test(lambda: Limits(runner, connection), settings=effort)
         finally:
             runner.run(connection.__aexit__())

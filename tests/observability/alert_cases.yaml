@@ -69,3 +69,14 @@ tests:
           - exp_labels: {severity: critical, file: tokens}
             exp_annotations:
               summary: The tokens file or the key file is invalid, so changes to it have no effect. `doctor` says why.
+  - interval: 1m
+    input_series:
+      - {series: 'dsm_breaker_open{tool="search"}', values: 0x15 1x15}
+    alert_rule_test:
+      - {eval_time: 14m, alertname: DeepSeekBreakerOpen, exp_alerts: []}
+      - eval_time: 20m
+        alertname: DeepSeekBreakerOpen
+        exp_alerts:
+          - exp_labels: {severity: critical, tool: search}
+            exp_annotations:
+              summary: DeepSeek keeps failing, so calls of this tool are paused. Check the network and DeepSeek's status.

@@ -1,6 +1,7 @@
 """Each kind of Redis URL that the settings accept, for the limits and the cache, in the server and the commands."""
 
 import contextlib
+import subprocess
 import tempfile
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -9,8 +10,9 @@ import pytest
 import trustme
 
 from tests.support.client import Client
+from tests.support.programs import redis_program
 from tests.support.redis_server import RedisServer
-from tests.support.waiting import free_port
+from tests.support.waiting import free_port, listening, wait_for
 
 pytestmark = pytest.mark.anyio
 
@@ -33,7 +35,21 @@ def over_tls(stack, role, folder):
     return f"rediss://:{urlsplit(server.url).password}@127.0.0.1:{port}/0?ssl_ca_certs={ca}"
 
 
-@pytest.fixture(params=[over_tcp, over_a_socket, over_tls])
+def through_a_sentinel_over_tls(stack, role, folder):
+    primary, port = urlsplit(over_tls(stack, role, folder)), free_port()
+    pem, config = folder / f"{role}.pem", folder / f"{role}-sentinel.conf"
+    config.write_text(
+        f"bind 127.0.0.1\nport 0\ntls-port {port}\ntls-cert-file {pem}\ntls-key-file {pem}\ntls-auth-clients no\n"
+        f"tls-replication yes\ntls-ca-cert-file {folder}/{role}-ca.pem\n"
+        f"sentinel monitor {role} 127.0.0.1 {primary.port} 1\nsentinel auth-pass {role} {primary.password}\n"
+    )
+    process = stack.enter_context(subprocess.Popen([redis_program(), config, "--sentinel"], stdout=subprocess.DEVNULL))
+    stack.callback(process.kill)
+    wait_for(lambda: listening(port))
+    return f"redis+sentinel://:{primary.password}@127.0.0.1:{port}/{role}?ssl=true&{primary.query}"
+
+
+@pytest.fixture(params=[over_tcp, over_a_socket, over_tls, through_a_sentinel_over_tls])
 def urls(request):
     with contextlib.ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))

@@ -11,8 +11,13 @@ class Call(namedtuple("Call", "worker serial tool cap profile")):
         return " ".join(map(str, self))
 
 
+class Breaker:
+    failures, pause, until, probe = 0, 0, 0, None
+
+
 class Model:
-    def __init__(self, slots, qps):
+    def __init__(self, slots, qps, threshold):
+        self.threshold, self.breakers = threshold, {tool: Breaker() for tool in TOOLS}
         self.slot_count, self.qps = slots, dict(zip(TOOLS, qps, strict=True))
         self.now = 1_800_000_000_000
         self.slots, self.offers, self.queue, self.sent_at = {}, set(), [], {}
@@ -43,6 +48,11 @@ class Model:
                 self._withdraw(call)
                 self._dispatch()
                 return verdict
+        breaker = self.breakers[call.tool]
+        if breaker.pause and (self.now < breaker.until or breaker.probe in self.slots):
+            self._withdraw(call)
+            self._dispatch()
+            return "breaker_open"
         if call not in self.offers:
             if not self.queue and self._tool_has_room(call.tool) and self._profile_has_room(call):
                 self.turns.append(call.profile)
@@ -53,12 +63,13 @@ class Model:
                 if call not in self.offers:
                     return "waiting"
         self.offers.discard(call)
+        breaker.probe = call if breaker.pause else None
         self.slots[call], self.sent_at[call], self.records[call] = self.now + LEASE, self.now, (day, price)
         self.calls[day, call.profile, "unknown"] += 1
         self.cost[day, call.profile] += price
         return "admitted"
 
-    def settle(self, call, billing):
+    def settle(self, call, billing, health):
         self._withdraw(call)
         self.done = {other: end for other, end in self.done.items() if end > self.now} | {call: self.now + DONE}
         if call in self.records:
@@ -66,6 +77,7 @@ class Model:
             self.calls[day, call.profile, "unknown"] -= 1
             self.calls[day, call.profile, billing] += 1
             self.cost[day, call.profile] -= price * (billing == "free")
+            self._record_health(call, health)
         self._reap()
         self._dispatch()
 
@@ -76,6 +88,16 @@ class Model:
         self.slots |= {call: self.now + LEASE for call in renewed if call not in self.done}
         self._dispatch()
         return forgotten, {str(call) for call in self.offers if call.worker == worker}
+
+    def _record_health(self, call, health):
+        breaker = self.breakers[call.tool]
+        if health == "up":
+            self.breakers[call.tool] = Breaker()
+        elif health == "down":
+            breaker.failures += 1
+            if breaker.probe == call or (not breaker.pause and 0 < self.threshold <= breaker.failures):
+                breaker.pause = min(2 * breaker.pause, 30_000) or 2000
+                breaker.until = self.now + breaker.pause
 
     def _withdraw(self, call):
         self.queue = [other for other in self.queue if other != call]

@@ -12,6 +12,7 @@ class LossyProxy:
         self.url = redis.url.replace(f":{redis.port}/", f":{self.port}/")
         self.lose_reply_to = None  # bytes in the command
         self.lose_wake_ups = False
+        self.delay = 0  # seconds before each reply
         self._connections = set()
 
     async def __aenter__(self):
@@ -39,6 +40,7 @@ class LossyProxy:
         forwarding = asyncio.create_task(forward())
         with contextlib.suppress(asyncio.CancelledError, ConnectionError):
             while (data := await from_redis.read(65536)) and not doomed:
+                await asyncio.sleep(self.delay)
                 if not (self.lose_wake_ups and b"message" in data):
                     to_app.write(data)
         forwarding.cancel()

@@ -24,3 +24,8 @@ def from_conda(path):
     if not (CONDA / path).exists():
         (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {path}: install micromamba and run ops/test")
     return CONDA / path
+
+
+def redis_program():
+    """TEST_VALKEY=1 runs the tests on Valkey."""
+    return from_conda("valkey/bin/valkey-server") if os.environ.get("TEST_VALKEY") else Path(program("redis-server"))

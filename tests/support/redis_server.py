@@ -12,7 +12,7 @@ import redis
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
-from .programs import AS_ORDINARY_USER, ROOT, program
+from .programs import AS_ORDINARY_USER, ROOT, redis_program
 from .waiting import free_port, wait_for
 
 
@@ -29,7 +29,8 @@ class RedisServer:
         for source in (ROOT / "redis").iterdir():
             shutil.copy(source, self.folder)
         (self.folder / "url").write_text(self.url + "\n")
-        shutil.copy(binary or program("redis-server"), self.folder / "redis-server")
+        binary = binary or (redis_program() if os.environ.get("TEST_VALKEY") else None)
+        shutil.copy(binary or redis_program(), self.folder / "redis-server")
         libraries = {"LD_LIBRARY_PATH": str(binary.parents[1] / "lib")} if binary else {}
         self._launch = {
             "args": ["sh", "start", f"{role}.conf", "url", "--bind", "127.0.0.1", "--port", str(self.port), *options],

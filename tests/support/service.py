@@ -79,7 +79,7 @@ class Service:
             "MCP_TIMEZONE": NEAR_NOON,
         }
         self.env |= {name: str(value) for name, value in settings.items()}
-        self.redis = open_client(url) if (url := self.env.get("REDIS_URL")) else None
+        self.redis = open_client(url) if (url := self.env.get("REDIS_URL")) and "+sentinel" not in url else None
         self.base = f"{self.env['MCP_REDIS_PREFIX']}:v1:{{limits}}:"
         self.http = httpx.Client(base_url=self.origin, trust_env=False, timeout=60, verify=False)
         self._start(host, flags)

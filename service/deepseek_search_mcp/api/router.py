@@ -44,6 +44,7 @@ class Router:
             response = endpoint.error_response(self._reporter.to_service_error(error, context))
         finally:
             request.stop_watching()
+            context.release_memory()
         response.headers["x-request-id"] = context.request_id
         self._cors.add_headers(request, response)
         self._reporter.request_ended(context, response.outcome, response.status)

@@ -12,7 +12,7 @@ _LONG_TEXT_CHARS = 30_000
 
 class TextWorker:
     def __init__(self) -> None:
-        self._pool = ThreadPoolExecutor(2)
+        self._pool = ThreadPoolExecutor(1)  # Ranking holds the GIL, so a second thread would only add memory.
 
     def __enter__(self) -> Self:
         return self

@@ -8,13 +8,15 @@ import unicodedata
 from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from ..config.money import Amount, to_millionths
 from ..config.secret import Secret, is_header_safe
 
+Tool = Literal["search", "fetch"]
+TOOLS: tuple[Tool, ...] = ("search", "fetch")
 MIN_TOKEN_CHARS = 32
 NAME_RULE = "a name is 1 to 64 letters, digits, '.', '_' or '-'"
 _ENTRY_RULE = 'an entry of "tokens" is a token, or an object with "sha256" (64 hex digits) and an optional "expires"'

@@ -12,6 +12,7 @@ from ..config.settings import Settings
 from ..content.clean import clean
 from ..core.context import RequestContext
 from ..core.interfaces import Cache
+from ..core.page_memory import PageMemory
 from ..core.requests import FetchRequest, SearchRequest
 from ..core.results import CacheResult, Hit, Page, page_address
 from ..core.url_guard import public_url
@@ -21,7 +22,7 @@ from ..storage.errors import RedisUnavailable
 from ..storage.keys import key_base
 from . import codecs
 from .backends import REDIS_TIMEOUT, CacheBackend, MemoryBackend, RedisBackend
-from .entry import Entry
+from .entry import Entry, Keys
 
 T = TypeVar("T")
 
@@ -30,17 +31,17 @@ _FALLBACK = "spare"  # The kind of key for a fallback page. Other releases that 
 
 class ResultCache:
     def __init__(self, backend: CacheBackend, credentials: Credentials, settings: Settings) -> None:
+        self._memory = PageMemory()  # Its own, so that a flood of cached pages cannot delay calls that hold a slot.
         self._backend = backend
         self._credentials = credentials
         self._settings = settings
 
     def search_entry(self, request: SearchRequest, context: RequestContext) -> Entry[list[Hit]]:
         subject = repr({"query": request.query, "count": request.count, "need_content": request.need_content})
-        return Entry(self._backend, self._key(context, "search", subject), codecs.HITS, context, self._settings)
+        return self._entry(self._key(context, "search", subject), codecs.HITS, context)
 
     def page_entry(self, request: FetchRequest, context: RequestContext) -> Entry[Page]:
-        key = self._key(context, "fetch", page_address(request.url))
-        return Entry(self._backend, key, codecs.PAGE, context, self._settings)
+        return self._entry(self._key(context, "fetch", page_address(request.url)), codecs.PAGE, context)
 
     async def store_fallback_pages(self, hits: list[Hit], context: RequestContext) -> None:
         await asyncio.gather(*(self._store_fallback_page(hit, context) for hit in hits))
@@ -62,6 +63,11 @@ class ResultCache:
             with suppress(RedisUnavailable):
                 await self._backend.put(self._key(context, _FALLBACK, address), data, self._settings.cache_seconds)
 
+    def _entry(self, key: str, codec: codecs.Codec[T], context: RequestContext) -> Entry[T]:
+        is_shared = self._settings.cache_scope == "shared"
+        keys = Keys(key, self._key(context, "flight", f"{key} {context.profile.name}") if is_shared else key)
+        return Entry(self._backend, keys, codec, context, self._memory, self._settings)
+
     def _key(self, context: RequestContext, kind: str, subject: str) -> str:
         """An HMAC under the API key, which every worker has and the cache's Redis does not."""
         owner = context.profile.name if self._settings.cache_scope == "profile" else ""
@@ -79,8 +85,8 @@ class NoEntry(Generic[T]):
     async def __aexit__(self, *_: object) -> None:
         pass
 
-    async def mark_sent(self) -> None:
-        pass
+    async def claim(self) -> bool:
+        return True
 
     async def store(self, value: T, stored_at: float | None = None) -> None:
         pass

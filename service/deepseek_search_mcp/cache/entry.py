@@ -1,12 +1,19 @@
-"""One call's use of the cache: it finds a stored result, follows an identical call, or leads the calls that follow."""
+"""One call's use of the cache: it finds a stored result, follows an identical call, or leads the calls that follow.
+
+A call that is still waiting for admission is followed only by calls of its own profile, so that nobody waits on
+another profile's cap or budget. In a shared cache that takes two flights: one for the profile, which starts at once,
+and one for everybody, which starts when the request is about to be sent.
+"""
 
 import time
 from contextlib import suppress
-from typing import Generic, Self, TypeVar
+from typing import Generic, NamedTuple, Self, TypeVar
 
 from ..config.settings import Settings
 from ..core.context import RequestContext
 from ..core.errors import ServiceError
+from ..core.outcomes import Outcome
+from ..core.page_memory import PageMemory
 from ..core.results import CacheResult
 from ..storage.errors import RedisUnavailable
 from .backends import CacheBackend
@@ -16,21 +23,36 @@ from .single_flight import SingleFlight, State, follow, leader_key
 T = TypeVar("T")
 
 _MOST_LOST_RACES = 10  # More than this means that the leader's key holds something unreadable.
+_LARGE_ENTRY_BYTES = 100_000
+_DECODED_SIZE = 4  # One emoji makes Python use four bytes for every character of a text.
+
+
+class Keys(NamedTuple):
+    result: str
+    profile_flight: str  # The same as `result`, unless the cache is shared.
 
 
 class Entry(Generic[T]):
     """Implements core.interfaces.CacheEntry. If the cache fails at any step, the call goes on without it."""
 
     def __init__(
-        self, backend: CacheBackend, key: str, codec: Codec[T], context: RequestContext, settings: Settings
+        self,
+        backend: CacheBackend,
+        keys: Keys,
+        codec: Codec[T],
+        context: RequestContext,
+        memory: PageMemory,
+        settings: Settings,
     ) -> None:
         self.found: CacheResult[T] | None = None
         self._backend = backend
-        self._key = key
+        self._keys = keys
         self._codec = codec
         self._context = context
+        self._memory = memory
         self._settings = settings
-        self._flight: SingleFlight | None = None  # Set if this call leads.
+        self._flights: list[SingleFlight] = []  # Those that this call leads.
+        self._stored_value_is_unreadable = False
 
     async def __aenter__(self) -> Self:
         with suppress(RedisUnavailable):
@@ -38,59 +60,82 @@ class Entry(Generic[T]):
         return self
 
     async def __aexit__(self, _type: object, error: BaseException | None, _traceback: object) -> None:
-        if not self._flight:
-            return
-        # Followers share the failure of a request that was sent. After an earlier failure, one of them takes over.
-        if isinstance(error, ServiceError) and self._flight.state is State.SENT:
-            self._flight.state = error.outcome
-        await self._flight.finish()
+        for flight in self._flights:
+            # Followers share the failure of a request that was sent. After an earlier failure, one of them takes over.
+            if isinstance(error, ServiceError) and flight.state is State.SENT:
+                flight.state = error.outcome
+            await flight.finish()
 
-    async def mark_sent(self) -> None:
-        if self._flight:
-            await self._flight.mark_sent()
+    async def claim(self) -> bool:
+        with suppress(RedisUnavailable):
+            if self._flights and not await self._claim_flights():
+                self._set_state(State.UNSENT)
+                return False
+        self._set_state(State.SENT)
+        return True
 
     async def store(self, value: T, stored_at: float | None = None) -> None:
-        if not self._flight:
-            return
         result = CacheResult(value, stored_at or time.time())
         seconds = max(1, self._settings.cache_seconds - result.age)
         try:
-            await self._backend.put(self._key, self._codec.encode(result), seconds)
+            await self._backend.put(self._keys.result, self._codec.encode(result), seconds)
         except RedisUnavailable:
-            self._flight.state = State.LOST
+            self._set_state(State.LOST)
         else:
-            self._flight.state = State.STORED
+            self._set_state(State.STORED)
 
     async def _find_or_lead(self) -> None:
         deadline = self._context.started + self._settings.deadline_seconds
         lost_races = 0
-        while lost_races < _MOST_LOST_RACES:
-            data, flight_id = await self._backend.get(self._key, leader_key(self._key))
-            self.found = self._codec.decode(data)
-            if self.found:
-                return
-            if flight_id is None:
-                if await self._try_to_lead():
+        while lost_races < _MOST_LOST_RACES and not await self._look_up():
+            leaders = await self._backend.get(*map(leader_key, self._keys))
+            running = [(key, flight_id) for key, flight_id in zip(self._keys, leaders, strict=True) if flight_id]
+            if running:
+                key, flight_id = running[0]
+                ending = await follow(self._backend, key, flight_id, self._context, deadline)
+                if ending is State.STORED:
+                    await self._look_up()
+                if ending is not State.UNSENT:
                     return
+            elif not await self._lead(self._keys.profile_flight):
                 lost_races += 1
-                continue
-            ending = await follow(self._backend, self._key, flight_id, self._context, deadline)
-            if ending is State.STORED:
-                await self._look_up()
-            if ending is not State.UNSENT:
+            elif await self._was_stored_meanwhile():
+                await self._flights.pop().finish()
+            else:
                 return
-            lost_races = 0
 
-    async def _try_to_lead(self) -> bool:
-        flight = SingleFlight(self._backend, self._key, self._settings.deadline_seconds)
+    async def _claim_flights(self) -> bool:
+        is_shared = self._keys.result != self._keys.profile_flight
+        if is_shared and not await self._lead(self._keys.result):
+            return False
+        if await self._was_stored_meanwhile():
+            return False
+        return all([await flight.mark_sent() for flight in self._flights])
+
+    async def _lead(self, key: str) -> bool:
+        flight = SingleFlight(self._backend, key, self._settings.deadline_seconds)
         if not await flight.try_to_lead():
             return False
-        self._flight = flight
-        await self._look_up()  # The previous leader may have finished since the first look-up.
-        if self.found:
-            flight.state = State.STORED
+        self._flights.append(flight)
         return True
 
-    async def _look_up(self) -> None:
-        (data,) = await self._backend.get(self._key)
+    async def _look_up(self) -> bool:
+        if not (size := await self._backend.size(self._keys.result)):
+            return False
+        if size > _LARGE_ENTRY_BYTES:
+            # It costs nothing, so it may wait for as long as a paid call could take.
+            await self._memory.wait_for_room(self._context, self._settings.deadline_seconds)
+            self._memory.hold(_DECODED_SIZE * size, self._context)
+        (data,) = await self._backend.get(self._keys.result)
         self.found = self._codec.decode(data)
+        self._stored_value_is_unreadable = data is not None and self.found is None
+        if not self.found:
+            self._context.release_memory()  # Otherwise the call could end up waiting for memory that it holds itself.
+        return self.found is not None
+
+    async def _was_stored_meanwhile(self) -> bool:
+        return not self._stored_value_is_unreadable and await self._backend.size(self._keys.result) > 0
+
+    def _set_state(self, state: State | Outcome) -> None:
+        for flight in self._flights:
+            flight.state = state

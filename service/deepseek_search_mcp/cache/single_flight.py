@@ -47,28 +47,33 @@ class SingleFlight:
     async def try_to_lead(self) -> bool:
         """After a True, `finish` must be called."""
         await self._publish_state(self._state_seconds)  # First, so that no follower finds a flight without a state.
-        if not await self._backend.put(self._leader_key, self._id.encode(), _LEADER_SECONDS, if_absent=True):
+        if not await self._take_or_renew_lock():
             await self._backend.delete(self._state_key)
             return False
         self._renewal = asyncio.create_task(self._renew_forever())
         return True
 
-    async def mark_sent(self) -> None:
+    async def mark_sent(self) -> bool:
+        """False if this leader stalled for so long that a follower has taken over."""
+        if not await self._take_or_renew_lock():
+            return False
         self.state = State.SENT
-        with suppress(RedisUnavailable):
-            await self._publish_state(self._state_seconds)
+        await self._publish_state(self._state_seconds)
+        return True
 
     async def finish(self) -> None:
         """Tells the followers the final `state`."""
         if self._renewal:
             self._renewal.cancel()
-        keys = [self._leader_key]
-        try:
-            await self._publish_state(_FINAL_STATE_SECONDS)
-        except RedisUnavailable:
-            keys.append(self._state_key)  # A full Redis refuses writes, but it still deletes.
         with suppress(RedisUnavailable):
-            await self._backend.delete(*keys)
+            try:
+                await self._publish_state(_FINAL_STATE_SECONDS)
+            except RedisUnavailable:
+                await self._backend.delete(self._state_key)  # A full Redis refuses writes, but it still deletes.
+            await self._backend.unlock(self._leader_key, self._id.encode())
+
+    async def _take_or_renew_lock(self) -> bool:
+        return await self._backend.lock(self._leader_key, self._id.encode(), _LEADER_SECONDS)
 
     async def _publish_state(self, seconds: float) -> None:
         value = self.state.value if isinstance(self.state, State) else self.state.word.encode()
@@ -78,7 +83,7 @@ class SingleFlight:
         while True:
             await asyncio.sleep(_LEADER_SECONDS / 4)
             with suppress(RedisUnavailable):
-                await self._backend.put(self._leader_key, self._id.encode(), _LEADER_SECONDS)
+                await self._take_or_renew_lock()
 
 
 async def follow(backend: CacheBackend, key: str, flight_id: bytes, context: RequestContext, deadline: float) -> State:

@@ -4,15 +4,11 @@ import ipaddress
 import re
 from dataclasses import dataclass
 from typing import Self
-from urllib.parse import parse_qsl, urlsplit
 
 from ada_url import URL
 
 DEEPSEEK_URL = "https://api.deepseek.com"
 _AUTHORITY = re.compile(r"(\[[0-9a-f:.]+\]|[a-z0-9_.-]+)(?::([0-9]{1,5}|\*))?")
-# redis-py lets a URL override any of its options, those that keep it from retrying too.
-_REDIS_OPTION = re.compile(r"db=[0-9]+|(?:username|password)=.+")
-_REDIS_TLS_OPTION = re.compile(r"ssl_(?:(?:ca_certs|certfile|keyfile|check_hostname)=.+|cert_reqs=(?:none|required))")
 
 
 def _split(authority: str) -> tuple[str, str]:
@@ -72,19 +68,3 @@ def parse_base_url(text: str) -> str:
     if url.href != f"{url.origin}/" or not (local or url.origin == DEEPSEEK_URL):
         raise ValueError
     return url.origin
-
-
-def check_redis_url(text: str) -> str:
-    url = urlsplit(text)
-    if url.scheme == "unix":
-        valid = bool(url.path)
-    else:
-        valid = url.scheme in ("redis", "rediss") and bool(url.hostname) and url.port != 0
-        valid = valid and bool(re.fullmatch(r"/?[0-9]*", url.path))
-    for option in map("=".join, parse_qsl(url.query)):
-        valid &= bool(
-            _REDIS_OPTION.fullmatch(option) or (url.scheme == "rediss" and _REDIS_TLS_OPTION.fullmatch(option))
-        )
-    if not valid or url.fragment or not text.isprintable():
-        raise ValueError
-    return text

@@ -10,6 +10,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainValidat
 from . import addresses
 from .addresses import AllowedHosts
 from .money import Amount, to_millionths
+from .redis_url import check_redis_url
 from .secret import ConfigError, Secret
 
 NGINX_TIMEOUT = 60
@@ -70,6 +71,7 @@ class Settings(BaseModel):
     requests_per_minute: int = _whole("MCP_REQUESTS_PER_MINUTE", 120, 1)
     max_concurrency: int = _whole("MCP_MAX_CONCURRENCY", 8, 1, 10_000)
     queue_seconds: float = _setting("MCP_QUEUE_SECONDS", 10, "use a number of seconds from 0 to 600", ge=0, le=600)
+    breaker_failures: int = _whole("MCP_BREAKER_FAILURES", 10, 0)
     max_body_bytes: int = _whole("MCP_MAX_BODY_BYTES", 16384, 1)
     max_output_chars: int = _whole("MCP_MAX_OUTPUT_CHARS", 20000, 500)
 
@@ -195,9 +197,10 @@ def _read_secrets(environ: Mapping[str, str]) -> tuple[dict[str, object], list[s
 
 def _redis_url(secret: Secret) -> str:
     try:
-        return addresses.check_redis_url(secret.read())
+        return check_redis_url(secret.read())
     except ValueError:
         raise secret.error(
-            "use redis://[:password@]host[:port][/db], rediss:// or unix://, with the password percent-encoded "
-            "and no option but db, username, password and those for TLS certificates"
+            "use redis://[:password@]host[:port][/db], rediss://, unix:// or "
+            "redis+sentinel://[:password@]host:port[,host:port]/name[/db], with the password percent-encoded and no "
+            "option except db, username, password and those for TLS and Sentinel"
         ) from None

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -43,6 +44,12 @@ class RequestContext:
     request_id: str = field(default_factory=lambda: os.urandom(8).hex())
     started: float = field(default_factory=lambda: asyncio.get_running_loop().time())
     stats: CallStats = field(default_factory=CallStats)
+    memory_holds: list[Callable[[], None]] = field(default_factory=list)
+
+    def release_memory(self) -> None:
+        """Must be called when the result has been rendered. See page_memory.py."""
+        while self.memory_holds:
+            self.memory_holds.pop()()
 
     def watch_connection(self) -> None:
         if self.connection:

@@ -3,8 +3,9 @@
 from contextlib import AbstractAsyncContextManager
 from typing import Protocol, TypeVar
 
+from ..auth.profiles import Tool
 from .context import RequestContext
-from .requests import FetchRequest, SearchRequest, Tool
+from .requests import FetchRequest, SearchRequest
 from .results import CacheResult, Hit, Page
 
 T = TypeVar("T")
@@ -16,8 +17,8 @@ class CacheEntry(Protocol[T]):
     # The stored result, or the result of an identical call that this one waited for. None means: ask DeepSeek.
     found: CacheResult[T] | None
 
-    async def mark_sent(self) -> None:
-        """Records that the request is about to be sent, so that no identical call ever sends it again."""
+    async def claim(self) -> bool:
+        """Records that the request is about to be sent. False means that an identical call has sent it meanwhile."""
 
     async def store(self, value: T, stored_at: float | None = None) -> None: ...
 
@@ -46,6 +47,9 @@ class Lease(Protocol):
 
     def mark_sent(self) -> None:
         """Must be called at the moment that the request leaves. Until then, a failure costs nothing."""
+
+    def cancel(self) -> None:
+        """The request will not be sent after all, so the charge is undone."""
 
 
 class Limits(Protocol):

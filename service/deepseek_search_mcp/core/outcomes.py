@@ -14,6 +14,14 @@ class Billing(StrEnum):
     CACHED = "cached"
 
 
+class Health(StrEnum):
+    """What a call showed about DeepSeek. The circuit breaker counts these."""
+
+    UP = "up"
+    DOWN = "down"
+    UNKNOWN = "unknown"
+
+
 @dataclass(frozen=True, kw_only=True)
 class Definition:
     # Hermes repeats a call whose error says "connection closed", "session expired" or the like, and it blanks the
@@ -21,6 +29,7 @@ class Definition:
     text: str
     is_error: bool = True
     billing: Billing = Billing.FREE  # It applies only if the request was sent. An unsent request is always free.
+    health: Health = Health.UNKNOWN
     status: int = 200  # The HTTP status and the JSON-RPC code, where the reply is not a tool result.
     rpc_code: int = -32600
 
@@ -31,6 +40,7 @@ class Outcome(Enum):
         self.text = definition.text
         self.is_error = definition.is_error
         self.billing = definition.billing
+        self.health = definition.health
         self.status = definition.status
         self.rpc_code = definition.rpc_code
 
@@ -39,13 +49,14 @@ class Outcome(Enum):
         return next((outcome for outcome in cls if outcome.word == word), None)
 
     # The call was served.
-    OK = Definition(text="Served.", is_error=False, billing=Billing.BILLED)
+    OK = Definition(text="Served.", is_error=False, billing=Billing.BILLED, health=Health.UP)
     CACHED = Definition(text="Served from the cache.", is_error=False, billing=Billing.CACHED)
     RESCUED = Definition(text="Served from the page text of an earlier search.", is_error=False)
 
     # There is nothing to show. These are not errors, because three errors in a row make Hermes block both tools.
     NO_HITS = Definition(
         text="No results. Try fewer or different words, or remove an operator. after: and before: need full dates.",
+        health=Health.UP,
         is_error=False,
     )
     PAGE_DENIED = Definition(
@@ -66,7 +77,9 @@ class Outcome(Enum):
         text="The page could not be read in time. Try another source.", is_error=False, billing=Billing.UNKNOWN
     )
     PAGE_EMPTY = Definition(
-        text="The page has no readable text. Try another source, or search for it with need_content.", is_error=False
+        text="The page has no readable text. Try another source, or search for it with need_content.",
+        is_error=False,
+        health=Health.UP,
     )
     PAGE_TOO_LARGE = Definition(
         text="The page is too large to read. Look for a page with only the part that you need, or search for it with "
@@ -92,6 +105,10 @@ class Outcome(Enum):
         text="The service cannot check its limits because Redis is unavailable, so nothing was sent. "
         "Try again shortly. If this continues, the operator must fix Redis."
     )
+    BREAKER_OPEN = Definition(
+        text="DeepSeek has failed several times in a row, so {tool} is paused. Nothing was sent or charged. "
+        "Try again in {retry_after} s."
+    )
     SHUTTING_DOWN = Definition(text="The service is restarting, so nothing was sent. Try again in a few seconds.")
     REVOKED = Definition(
         text="This token was revoked while the call waited, so nothing was sent. Ask the operator for a new one."
@@ -111,14 +128,22 @@ class Outcome(Enum):
         text="DeepSeek is throttling requests from this account or to this site. Try again in a few seconds."
     )
     UPSTREAM_UNREACHABLE = Definition(
-        text="DeepSeek could not be reached. Try again. If this continues, the operator must check the network."
+        text="DeepSeek could not be reached. Try again. If this continues, the operator must check the network.",
+        health=Health.DOWN,
+    )
+    UPSTREAM_BLOCKED = Definition(
+        text="A firewall or proxy between the service and DeepSeek refused the request. This says nothing about the "
+        "page or the search. If other calls fail in the same way, the operator must check the network."
     )
     UPSTREAM_FAILED = Definition(
         text="DeepSeek failed to answer. Try again later. If this continues, tell the operator."
     )
-    UPSTREAM_TIMEOUT = Definition(text="DeepSeek did not answer in time. Try again later.", billing=Billing.UNKNOWN)
+    UPSTREAM_TIMEOUT = Definition(
+        text="DeepSeek did not answer in time. Try again later.", billing=Billing.UNKNOWN, health=Health.DOWN
+    )
     UPSTREAM_MALFORMED = Definition(
         text="DeepSeek's reply was incomplete or malformed. Try again. If this continues, tell the operator.",
+        health=Health.DOWN,
         billing=Billing.UNKNOWN,
     )
     UPSTREAM_TOO_LARGE = Definition(

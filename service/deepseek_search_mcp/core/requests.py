@@ -1,7 +1,7 @@
 """Each tool's arguments. A refusal names the argument and its rule, never its value."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
@@ -9,7 +9,6 @@ from .errors import ServiceError
 from .outcomes import Outcome
 from .url_guard import public_url
 
-Tool = Literal["search", "fetch"]
 MIN_CHARS = 500
 
 

@@ -2,61 +2,77 @@
 
 1. Arguments: a request object exists only if its arguments are valid (requests.py).
 2. Cache: a stored result, or the result of an identical call in flight, ends the call here.
-3. Admission: `lease` checks the budgets, waits for a slot and charges the price.
+3. Admission: `lease` checks the budgets, waits for a slot and charges the price. A call for page text also waits
+   until the worker has memory for it.
 4. DeepSeek gets exactly one request.
 5. Settle: leaving the `lease` block frees the slot, and refunds the price if DeepSeek does not bill the outcome.
 
 A call that ends without a result raises ServiceError.
 """
 
+from ..config.settings import Settings
 from .context import RequestContext
 from .errors import ServiceError
 from .interfaces import Cache, Limits, Upstream
 from .outcomes import Outcome
+from .page_memory import PageMemory
 from .requests import FetchRequest, SearchRequest
 from .results import FetchResult, SearchResult
 
 
 class Service:
-    def __init__(self, cache: Cache, limits: Limits, deepseek: Upstream) -> None:
+    def __init__(self, cache: Cache, limits: Limits, deepseek: Upstream, settings: Settings) -> None:
         self._cache = cache
         self._limits = limits
         self._deepseek = deepseek
+        self._memory = PageMemory()
+        self._settings = settings
 
     async def search(self, request: SearchRequest, context: RequestContext) -> SearchResult:
-        async with self._cache.search_entry(request, context) as entry:
-            if entry.found:
-                await self._limits.record_cache_hit("search", context)
-                return SearchResult(Outcome.CACHED, entry.found.value, entry.found.age)
+        while True:  # It starts over only if an identical call was sent while this one waited for a slot.
+            async with self._cache.search_entry(request, context) as entry:
+                if entry.found:
+                    await self._limits.record_cache_hit("search", context)
+                    return SearchResult(Outcome.CACHED, entry.found.value, entry.found.age)
 
-            async with self._limits.lease("search", context) as lease:
-                await entry.mark_sent()
-                hits = await self._deepseek.search(request, lease)
+                async with self._limits.lease("search", context) as lease:
+                    if request.need_content:
+                        await self._memory.wait_for_room(context, self._settings.queue_seconds)
+                    if not await entry.claim():
+                        lease.cancel()
+                        continue
+                    hits = await self._deepseek.search(request, lease)
+                    self._memory.hold_texts((hit.content for hit in hits), context)
 
-            if request.need_content:
-                await self._cache.store_fallback_pages(hits, context)
-            await entry.store(hits)
-            return SearchResult(Outcome.OK, hits)
+                if request.need_content:
+                    await self._cache.store_fallback_pages(hits, context)
+                await entry.store(hits)
+                return SearchResult(Outcome.OK, hits)
 
     async def fetch(self, request: FetchRequest, context: RequestContext) -> FetchResult:
-        async with self._cache.page_entry(request, context) as entry:
-            if entry.found:
-                await self._limits.record_cache_hit("fetch", context)
-                return FetchResult(Outcome.CACHED, entry.found.value, entry.found.age)
+        while True:  # As in `search`.
+            async with self._cache.page_entry(request, context) as entry:
+                if entry.found:
+                    await self._limits.record_cache_hit("fetch", context)
+                    return FetchResult(Outcome.CACHED, entry.found.value, entry.found.age)
 
-            try:
-                async with self._limits.lease("fetch", context) as lease:
-                    await entry.mark_sent()
-                    page = await self._deepseek.fetch(request, lease)
-                # This is checked after the settle, because DeepSeek does bill a page of white space.
-                if not page.text or page.text.isspace():
-                    raise ServiceError(Outcome.PAGE_EMPTY)
-            except ServiceError as error:
-                # An outcome that is not an error means that this one page could not be read.
-                if error.outcome.is_error or not (fallback := await self._cache.fallback_page(request, context)):
-                    raise
-                await entry.store(fallback.value, fallback.stored_at)
-                return FetchResult(Outcome.RESCUED, fallback.value, fallback.age)
+                try:
+                    async with self._limits.lease("fetch", context) as lease:
+                        await self._memory.wait_for_room(context, self._settings.queue_seconds)
+                        if not await entry.claim():
+                            lease.cancel()
+                            continue
+                        page = await self._deepseek.fetch(request, lease)
+                        self._memory.hold_texts([page.text], context)
+                    # This is checked after the settle, because DeepSeek does bill a page of white space.
+                    if not page.text or page.text.isspace():
+                        raise ServiceError(Outcome.PAGE_EMPTY)
+                except ServiceError as error:
+                    # An outcome that is not an error means that this one page could not be read.
+                    if error.outcome.is_error or not (fallback := await self._cache.fallback_page(request, context)):
+                        raise
+                    await entry.store(fallback.value, fallback.stored_at)
+                    return FetchResult(Outcome.RESCUED, fallback.value, fallback.age)
 
-            await entry.store(page)
-            return FetchResult(Outcome.OK, page)
+                await entry.store(page)
+                return FetchResult(Outcome.OK, page)

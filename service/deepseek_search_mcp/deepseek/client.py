@@ -3,7 +3,9 @@
 import asyncio
 import json
 from collections.abc import Callable
-from typing import Any, Self
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import Any, Self, TypeVar
 
 import httpx
 
@@ -17,7 +19,9 @@ from . import wire
 from .endpoints import BALANCE, FETCH, SEARCH, Endpoint, checked_body
 from .transport import Transport
 
-_LARGE_PAGE_CHARS = 120_000  # A page above this size is decoded in a thread.
+T = TypeVar("T")
+
+_LARGE_REPLY_BYTES = 200_000
 
 
 class DeepSeekClient:
@@ -35,39 +39,47 @@ class DeepSeekClient:
         self._on_reply = on_reply
         self._urls = {each.path: httpx.URL(settings.base_url + each.path) for each in (SEARCH, FETCH, BALANCE)}
         self._transport = Transport(httpx.URL(settings.base_url), settings.max_response_bytes)
+        # Large replies are decoded one at a time, because decoding briefly takes many times a reply's size.
+        self._decoder = ThreadPoolExecutor(1)
         self._timeouts = httpx.Timeout(settings.read_timeout, connect=settings.connect_timeout).as_dict()
 
     async def __aenter__(self) -> Self:
         return self
 
     async def __aexit__(self, *_: object) -> None:
+        self._decoder.shutdown()
         await self._transport.close()
 
     async def search(self, request: SearchRequest, lease: Lease) -> list[Hit]:
         payload = {"query": request.query, "count": request.count, "need_content": request.need_content}
-        return wire.read_hits(await self._send(SEARCH, payload, lease))
+        return await self._decode(await self._send(SEARCH, payload, lease), wire.read_hits)
 
     async def fetch(self, request: FetchRequest, lease: Lease) -> Page:
-        document = await self._send(FETCH, {"url": request.url}, lease)
-        content = document.get("content")
-        if isinstance(content, str) and len(content) > _LARGE_PAGE_CHARS:
-            return await asyncio.to_thread(wire.read_page, document, self._settings.unescape)
-        return wire.read_page(document, self._settings.unescape)
+        body = await self._send(FETCH, {"url": request.url}, lease)
+        return await self._decode(body, partial(wire.read_page, escaped=self._settings.unescape))
 
     async def balance(self) -> wire.Balance:
         """This request is free, so it needs no lease."""
-        return wire.read_balance(await self._send(BALANCE, None, None))
+        return await self._decode(await self._send(BALANCE, None, None), wire.read_balance)
 
-    async def _send(self, endpoint: Endpoint, payload: object, lease: Lease | None) -> dict[str, Any]:
+    async def _send(self, endpoint: Endpoint, payload: object, lease: Lease | None) -> bytearray:
         deadline = asyncio.get_running_loop().time() + self._settings.total_timeout
         request = self._build_request(endpoint, payload)
         if lease:
             reply = await self._transport.send(request, min(deadline, lease.deadline), lease.mark_sent)
         else:
             reply = await self._transport.send(request, deadline)
-        document = wire.parse_object(checked_body(endpoint, reply))
-        self._on_reply(document)
-        return document
+        return checked_body(endpoint, reply)
+
+    async def _decode(self, body: bytearray, read: Callable[[dict[str, Any]], T]) -> T:
+        def decode() -> T:
+            document = wire.parse_object(body)
+            self._on_reply(document)
+            return read(document)
+
+        if len(body) < _LARGE_REPLY_BYTES:
+            return decode()
+        return await asyncio.get_running_loop().run_in_executor(self._decoder, decode)
 
     def _build_request(self, endpoint: Endpoint, payload: object) -> httpx.Request:
         headers = {

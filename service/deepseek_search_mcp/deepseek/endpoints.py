@@ -3,8 +3,9 @@
 from dataclasses import dataclass, field
 
 from ..core.errors import ServiceError
-from ..core.outcomes import Outcome
+from ..core.outcomes import Health, Outcome
 from .transport import Interruption, Reply
+from .wire import is_deepseek_error
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,21 +43,27 @@ _COMMON_STATUSES = {
 
 def checked_body(endpoint: Endpoint, reply: Reply) -> bytearray:
     """The body of a complete reply with status 200. Anything else raises ServiceError."""
-    if reply.status == 200 and not reply.interruption:
-        return reply.body
-    raise ServiceError(_outcome(endpoint, reply))
-
-
-def _outcome(endpoint: Endpoint, reply: Reply) -> Outcome:
     if not reply.request_was_sent:
-        return Outcome.UPSTREAM_UNREACHABLE
-    if reply.status is None or reply.status == 200:
-        if reply.interruption is Interruption.TIMED_OUT:
-            return endpoint.timed_out
-        if reply.interruption is Interruption.TOO_LARGE:
-            return endpoint.too_large
-        return Outcome.UPSTREAM_MALFORMED
-    # A 404 about the page has a body. A 404 without one means that the API's own address is wrong.
-    if reply.status == 404 and not reply.body and not reply.interruption:
-        return Outcome.UPSTREAM_FAILED
-    return endpoint.page_statuses.get(reply.status) or _COMMON_STATUSES.get(reply.status, Outcome.UPSTREAM_FAILED)
+        raise ServiceError(Outcome.UPSTREAM_UNREACHABLE)
+    if reply.status is not None and reply.status != 200:
+        raise _status_error(endpoint, reply.status, reply)
+    if reply.interruption is Interruption.TIMED_OUT:
+        raise ServiceError(endpoint.timed_out)
+    if reply.interruption is Interruption.TOO_LARGE:
+        raise ServiceError(endpoint.too_large)
+    if reply.interruption:
+        raise ServiceError(Outcome.UPSTREAM_MALFORMED)
+    return reply.body
+
+
+def _status_error(endpoint: Endpoint, status: int, reply: Reply) -> ServiceError:
+    is_from_deepseek = is_deepseek_error(reply.body)
+    if status in (403, 404) and not is_from_deepseek:
+        return ServiceError(Outcome.UPSTREAM_BLOCKED)
+    # A caller's URL can provoke a fetch's 5xx, so that never counts as an outage. One profile could pause the others.
+    if status >= 500 and endpoint is not FETCH:
+        health = Health.DOWN
+    else:
+        health = Health.UP if is_from_deepseek else Health.UNKNOWN
+    outcome = endpoint.page_statuses.get(status) or _COMMON_STATUSES.get(status, Outcome.UPSTREAM_FAILED)
+    return ServiceError(outcome, health=health)

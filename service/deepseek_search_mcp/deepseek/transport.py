@@ -1,6 +1,7 @@
 """Sends one HTTP request, never again, and reports how far it got."""
 
 import asyncio
+import zlib
 from collections.abc import Callable
 from contextvars import ContextVar
 from dataclasses import dataclass, field
@@ -15,6 +16,7 @@ from .proxy import proxy_for
 # A server is unlikely to close a connection this soon. That matters because a request that meets a closing connection
 # is not sent again.
 _IDLE_SECONDS = 15
+_GZIP_OR_ZLIB = 32 + zlib.MAX_WBITS
 
 
 class Interruption(Enum):
@@ -68,7 +70,7 @@ class Transport:
                     await response.aclose()
         except (TimeoutError, httpx.TimeoutException):
             reply.interruption = Interruption.TIMED_OUT
-        except (httpx.HTTPError, aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError):
+        except (httpx.HTTPError, aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError, zlib.error):
             reply.interruption = Interruption.BROKEN
         return reply
 
@@ -76,16 +78,22 @@ class Transport:
         await self._inner.aclose()
 
     async def _read(self, response: httpx.Response, reply: Reply) -> None:
+        """httpx would inflate each chunk whole, and a small chunk can inflate to gigabytes."""
         reply.status = response.status_code
-        async for chunk in response.aiter_bytes():
-            if len(reply.body) + len(chunk) > self._max_bytes:
+        is_compressed = response.headers.get("content-encoding", "identity").lower() != "identity"
+        inflater = zlib.decompressobj(_GZIP_OR_ZLIB) if is_compressed else None
+        received = 0
+        async for chunk in response.aiter_raw():
+            received += len(chunk)
+            reply.body += inflater.decompress(chunk, self._max_bytes + 1 - len(reply.body)) if inflater else chunk
+            if max(received, len(reply.body)) > self._max_bytes:
                 reply.interruption = Interruption.TOO_LARGE
                 return
-            reply.body += chunk
 
     def _aiohttp_session(self) -> aiohttp.ClientSession:
         trace = aiohttp.TraceConfig()
         trace.on_request_headers_sent.append(self._on_aiohttp_headers_sent)
+        trace.on_request_end.append(_drop_reason_phrase)
         connector = aiohttp.TCPConnector(limit=0, keepalive_timeout=_IDLE_SECONDS, ssl=httpx.create_ssl_context())
         return aiohttp.ClientSession(connector=connector, cookie_jar=aiohttp.DummyCookieJar(), trace_configs=[trace])
 
@@ -95,3 +103,8 @@ class Transport:
     async def _on_httpx_event(self, event: str, info: dict[str, object]) -> None:
         if event.endswith("send_request_headers.started") and getattr(info["request"], "method", None) != b"CONNECT":
             self._on_sent.get()()
+
+
+async def _drop_reason_phrase(_session: object, _context: object, event: aiohttp.TraceRequestEndParams) -> None:
+    """httpx-aiohttp fails on a reason phrase that is not UTF-8, and nothing here reads one."""
+    event.response.reason = None

@@ -3,6 +3,7 @@
 import json
 import re
 import string
+from collections import defaultdict
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta, timezone
 from decimal import Decimal
@@ -16,7 +17,9 @@ from ..core.results import Hit, Page, page_address
 BEIJING = timezone(timedelta(hours=8))
 _CURRENCY = re.compile("[A-Z]{3}")
 _AMOUNT = re.compile(r"-?[0-9]{1,15}(?:\.[0-9]{1,15})?")
-_ESCAPE = re.compile(rf"\\([{re.escape(string.punctuation)}])")
+_ESCAPING_BACKSLASH = re.compile(rf"\\(?=[{re.escape(string.punctuation)}])")
+_OTHER_BACKSLASH = re.compile(rf"\\(?![{re.escape(string.punctuation)}])")
+_MOST_SUMMARIES = 10  # For one page. Merging compares each with all before it, so their number must be bounded.
 
 
 @dataclass(frozen=True)
@@ -38,25 +41,35 @@ def parse_object(body: bytes | bytearray) -> dict[str, Any]:
     return document
 
 
+def is_deepseek_error(body: bytes | bytearray) -> bool:
+    """Whether the body has the form of DeepSeek's errors, as opposed to the error page of a firewall or a proxy."""
+    try:
+        return isinstance(json.loads(body.decode(errors="replace"))["error"]["message"], str)
+    except (ValueError, RecursionError, LookupError, TypeError):
+        return False
+
+
 def read_hits(document: dict[str, Any]) -> list[Hit]:
     """One hit for each page: DeepSeek lists a page again under fragments such as `#1`, with another summary."""
     items = document.get("results")
     if items == []:
         raise ServiceError(Outcome.NO_HITS)
-    hits: dict[str, Hit] = {}
+    by_page: dict[str, list[dict[str, Any]]] = defaultdict(list)
     for item in items if isinstance(items, list) else ():
-        if not isinstance(item, dict) or not _text(item, "url"):
-            continue
-        hit = _read_hit(item)
-        first = hits.setdefault(page_address(hit.url), hit)
-        if first is not hit:
-            if hit.summary not in first.summary:
-                first.summary = f"{first.summary}\n...\n{hit.summary}" if first.summary else hit.summary
-            first.title = first.title or hit.title
-            first.content = max(first.content, hit.content, key=len)
-    if not hits:
+        if isinstance(item, dict) and (url := _text(item, "url")):
+            by_page[page_address(url)].append(item)
+    if not by_page:
         raise ServiceError(Outcome.UPSTREAM_MALFORMED)
-    return list(hits.values())
+    return [_merge(*map(_read_hit, same_page[:_MOST_SUMMARIES])) for same_page in by_page.values()]
+
+
+def _merge(first: Hit, *others: Hit) -> Hit:
+    for hit in others:
+        if hit.summary not in first.summary:
+            first.summary = f"{first.summary}\n...\n{hit.summary}" if first.summary else hit.summary
+        first.title = first.title or hit.title
+        first.content = max(first.content, hit.content, key=len)
+    return first
 
 
 def read_page(document: dict[str, Any], escaped: bool) -> Page:
@@ -80,8 +93,12 @@ def read_balance(document: dict[str, Any]) -> Balance:
 
 
 def unescape(content: str) -> str:
-    """DeepSeek puts a backslash before all ASCII punctuation in a page. One pass undoes it; a second would corrupt."""
-    return "".join(_ESCAPE.split(content))
+    """DeepSeek puts a backslash before all ASCII punctuation in a page, and that includes the backslash itself."""
+    parts = content.split("\\\\")
+    # `replace` is several times as fast as the regular expression, and needs no list of pieces.
+    return "\\".join(
+        _ESCAPING_BACKSLASH.sub("", part) if _OTHER_BACKSLASH.search(part) else part.replace("\\", "") for part in parts
+    )
 
 
 def _read_hit(item: dict[str, Any]) -> Hit:

@@ -9,7 +9,7 @@ Words in a query or URL script the reply, as does `script` in POST /_fake/set fo
     mock-pad=N     N more bytes                  mock-plain     no gzip
     mock-cut       close in mid-body             mock-drop      close before any reply
     mock-drip      a byte every 0.1 s            mock-raw=NAME  a body given in `raw`, with mock-status or 200
-    mock-clean     a page that is not escaped
+    mock-clean     a page that is not escaped    mock-emoji     an English page with one emoji
 
 GET /_fake/seen lists the requests.
 """
@@ -123,7 +123,9 @@ class Fake:
             return 200, _hits(subject, count, fields.get("need_content", False), score, "twins" in script)
         if subject.endswith(".pdf"):
             raise Refused(404)
-        return 200, _page(0 if "empty" in script else int(script.get("chars", 3000)), "clean" not in script)
+        return 200, _page(
+            0 if "empty" in script else int(script.get("chars", 3000)), "clean" not in script, "emoji" in script
+        )
 
 
 def _compact(document: object) -> bytes:
@@ -136,8 +138,10 @@ def _hits(query: str, count: int, need_content: bool, score: float, twins: bool)
 
 
 @lru_cache(maxsize=4)
-def _page(chars: int, escaped: bool) -> bytes:
+def _page(chars: int, escaped: bool, emoji: bool) -> bytes:
     text = fixtures.prose(chars)
+    if emoji:  # It makes Python use four bytes for each character.
+        text = fixtures.prose(2 * chars).encode("ascii", "ignore").decode()[: chars - 1] + "😀"
     return _compact({"content": fixtures.escape(text) if escaped else text, "title": "MOCK FIXTURE: widgets v1.2"})
 
 

@@ -2,19 +2,20 @@
 
 import asyncio
 import itertools
+import math
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from typing import Self
 
+from ..auth.profiles import Tool
 from ..config.money import to_decimal_text
 from ..config.settings import Settings
 from ..core.context import RequestContext
 from ..core.errors import ServiceError
-from ..core.outcomes import Billing, Outcome
-from ..core.requests import Tool
+from ..core.outcomes import Billing, Health, Outcome
 from ..storage.errors import RedisUnavailable
-from .lease_keeper import Lease, LeaseKeeper
+from .lease_keeper import BreakerListener, Lease, LeaseKeeper
 from .ledger import Ledger
 from .slot_request import CallId, SlotRequest
 from .store import LimitStore, Settlement, Verdict
@@ -24,13 +25,19 @@ from .wait_queue import WaitQueue
 class Admission:
     """Use it in an `async with` block, which runs its LeaseKeeper."""
 
-    def __init__(self, store: LimitStore, ledger: Ledger, settings: Settings) -> None:
+    def __init__(
+        self,
+        store: LimitStore,
+        ledger: Ledger,
+        settings: Settings,
+        on_breaker_change: BreakerListener = lambda tool, is_open: None,
+    ) -> None:
         self.draining = False
         self._store = store
         self._ledger = ledger
         self._settings = settings
         self._queue = WaitQueue()
-        self._keeper = LeaseKeeper(store, self._queue)
+        self._keeper = LeaseKeeper(store, self._queue, on_breaker_change)
         self._serials = itertools.count()
 
     async def __aenter__(self) -> Self:
@@ -49,30 +56,31 @@ class Admission:
     async def lease(self, tool: Tool, context: RequestContext) -> AsyncIterator[Lease]:
         """Waits for a slot, or raises ServiceError.
 
-        The way in which the block ends decides the bill. A normal end is billed. An error before the request was sent
-        is free, and an error after that is billed as its outcome says.
+        The way in which the block ends decides the bill. A normal end is billed, unless the lease was cancelled. An
+        error before the request was sent is free, and an error after that is billed as its outcome says.
         """
         if self.draining:
             raise ServiceError(Outcome.SHUTTING_DOWN)
         profile, stats = context.profile, context.stats
         call = CallId(self._keeper.worker, next(self._serials), tool, profile.max_concurrency or 0, profile.name)
         lease, admitted_at = None, None
-        outcome = Outcome.INTERNAL_ERROR
+        outcome, health = Outcome.INTERNAL_ERROR, Health.UNKNOWN
         try:
             lease = await self._wait_for_slot(SlotRequest(call, context))
             context.raise_if_cancelled()
             admitted_at = time.perf_counter()
             yield lease
-            outcome = Outcome.OK
+            outcome = Outcome.CACHED if lease.cancelled else Outcome.OK
+            health = outcome.health
         except ServiceError as error:
-            outcome = error.outcome
+            outcome, health = error.outcome, error.health
             raise
         finally:
-            if admitted_at is not None:
+            if admitted_at is not None and outcome is not Outcome.CACHED:
                 stats.upstream_seconds = time.perf_counter() - admitted_at
             was_sent = outcome is Outcome.OK or (lease is not None and lease.sent)
             stats.billing = outcome.billing if was_sent else Billing.FREE
-            await self._keeper.settle(Settlement(call, stats.billing, outcome))
+            await self._keeper.settle(Settlement(call, stats.billing, outcome, health))
 
     async def record_cache_hit(self, tool: Tool, context: RequestContext) -> None:
         context.stats.billing = Billing.CACHED
@@ -114,6 +122,10 @@ class Admission:
         match reply.verdict:
             case Verdict.ADMITTED:
                 return self._keeper.keep(request.call, asked_at, context.started + self._settings.deadline_seconds)
+            case Verdict.BREAKER_OPEN:
+                raise ServiceError(
+                    Outcome.BREAKER_OPEN, tool=request.call.tool, retry_after=math.ceil(reply.paused_seconds)
+                )
             case Verdict.SERVICE_BUDGET:
                 outcome, budget = Outcome.SERVICE_BUDGET, self._settings.budget
             case Verdict.PROFILE_BUDGET:

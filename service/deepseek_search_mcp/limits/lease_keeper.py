@@ -11,8 +11,10 @@ from typing import Any, Self
 from ..core.outcomes import Outcome
 from ..storage.errors import RedisUnavailable
 from .slot_request import CallId
-from .store import LimitStore, Settlement
+from .store import BreakerChange, LimitStore, Settlement
 from .wait_queue import WaitQueue
+
+BreakerListener = Callable[[str, bool], None]  # It gets the tool, and whether its breaker is now open.
 
 _TICK_SECONDS = 0.25
 _RENEW_AFTER_SECONDS = 1.5  # A lease lasts 8 s.
@@ -26,6 +28,10 @@ class Lease:
     confirmed_at: float  # When Redis was last asked to grant or renew it, on the event loop's clock.
     on_sent_late: Callable[[CallId], None]
     sent: bool = False
+    cancelled: bool = False
+
+    def cancel(self) -> None:
+        self.cancelled = True
 
     def mark_sent(self) -> None:
         self.sent = True
@@ -40,7 +46,8 @@ class Lease:
 class LeaseKeeper:
     """Four times a second, it renews leases, asks for offers to waiting calls, and repeats failed settles."""
 
-    def __init__(self, store: LimitStore, queue: WaitQueue) -> None:
+    def __init__(self, store: LimitStore, queue: WaitQueue, on_breaker_change: BreakerListener) -> None:
+        self._on_breaker_change = on_breaker_change
         self.worker = secrets.token_hex(6)
         self._store = store
         self._queue = queue
@@ -72,7 +79,7 @@ class LeaseKeeper:
         self._leases.pop(settlement.call, None)
         if settlement.outcome is not Outcome.REDIS_DOWN:  # That caller has already waited for Redis once.
             with suppress(RedisUnavailable):
-                await self._store.settle(settlement)
+                await self._send_settle(settlement)
                 return
         self._unsettled.append(settlement)
 
@@ -109,8 +116,13 @@ class LeaseKeeper:
 
     async def _repeat_failed_settles(self) -> None:
         while self._unsettled:
-            await self._store.settle(self._unsettled[0])
+            await self._send_settle(self._unsettled[0])
             self._unsettled.popleft()
+
+    async def _send_settle(self, settlement: Settlement) -> None:
+        change = await self._store.settle(settlement)
+        if change is not BreakerChange.UNCHANGED:
+            self._on_breaker_change(settlement.call.tool, change is BreakerChange.OPENED)
 
     async def _report_late(self, call: CallId) -> None:
         with suppress(RedisUnavailable):

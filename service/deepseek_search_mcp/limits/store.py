@@ -8,7 +8,7 @@ from importlib.resources import files
 from typing import Any, NamedTuple
 
 from ..config.settings import Settings
-from ..core.outcomes import Billing, Outcome
+from ..core.outcomes import Billing, Health, Outcome
 from ..storage.clients import client_for, embedded_client
 from ..storage.connection import PipelinedConnection
 from ..storage.errors import RedisUnavailable
@@ -22,12 +22,13 @@ _EMBEDDED_TIMEOUT = 60  # The embedded store can be busy, but it is never down.
 # Each script is clock.lua, then the shared files that are listed here, then its own file.
 _SHARED_FILES = {
     "window": (),
-    "admit": ("slots", "queue", "ledger"),
-    "settle": ("slots", "queue", "ledger"),
+    "admit": ("slots", "queue", "ledger", "breaker"),
+    "settle": ("slots", "queue", "ledger", "breaker"),
     "tick": ("slots", "queue", "ledger"),
     "late": ("slots",),
     "saving": ("ledger",),
     "load": (),
+    "ready": (),
 }
 
 
@@ -37,11 +38,26 @@ class Verdict(StrEnum):
     OVER = "over"  # The call has already been settled.
     SERVICE_BUDGET = "service_budget"
     PROFILE_BUDGET = "profile_budget"
+    BREAKER_OPEN = "breaker_open"
+
+
+class BreakerChange(StrEnum):
+    OPENED = "opened"
+    CLOSED = "closed"
+    UNCHANGED = "unchanged"
+
+
+class BreakerState(NamedTuple):
+    is_open: bool
+    failures: int  # In a row.
+    first_failure: float  # Unix time.
+    last_failure: float
 
 
 class AdmitReply(NamedTuple):
     verdict: Verdict
     worker_was_forgotten: bool  # Redis took this worker for dead, and may have dropped its waiting calls.
+    paused_seconds: float  # Until an open breaker lets a call through.
 
 
 class TickReply(NamedTuple):
@@ -54,6 +70,7 @@ class Settlement(NamedTuple):
     call: CallId
     billing: Billing
     outcome: Outcome
+    health: Health
 
 
 class Load(NamedTuple):
@@ -86,14 +103,29 @@ class LimitStore:
     async def admit(self, call: CallId, day: date, profile_budget: int | None) -> AdmitReply:
         settings = self._settings
         budgets = ("none" if budget is None else budget for budget in (settings.budget, profile_budget))
-        verdict, forgotten = await self.run(
-            "admit", *self._slot_settings, str(call), str(day), settings.currency, settings.price, *budgets
+        verdict, forgotten, paused_ms = await self.run(
+            "admit",
+            *self._slot_settings,
+            str(call),
+            str(day),
+            settings.currency,
+            settings.price,
+            *budgets,
+            settings.breaker_failures,
         )
-        return AdmitReply(Verdict(verdict.decode()), bool(forgotten))
+        return AdmitReply(Verdict(verdict.decode()), bool(forgotten), paused_ms / 1000)
 
-    async def settle(self, settlement: Settlement) -> None:
-        call, billing, outcome = settlement
-        await self.run("settle", *self._slot_settings, str(call), billing.value, outcome.word)
+    async def settle(self, settlement: Settlement) -> BreakerChange:
+        call, billing, outcome, health = settlement
+        arguments = str(call), billing.value, outcome.word, health.value, self._settings.breaker_failures
+        change = await self.run("settle", *self._slot_settings, *arguments)
+        return BreakerChange(change.decode())
+
+    async def breaker(self, tool: str) -> BreakerState:
+        state = await self._connection.call("HGETALL", f"{self._base}breaker:{tool}")
+        failures, first_ms, last_ms = (float(state.get(name, 0)) for name in (b"failures", b"first", b"last"))
+        is_open = b"until" in state and self._settings.breaker_failures > 0
+        return BreakerState(is_open, int(failures), first_ms / 1000, last_ms / 1000)
 
     async def tick(self, worker: str, leases_to_renew: Iterable[CallId]) -> TickReply:
         forgotten, paced_ms, *offered = await self.run("tick", *self._slot_settings, worker, *map(str, leases_to_renew))
@@ -118,9 +150,9 @@ class LimitStore:
         self._connection.subscribe(f"{self._base}wake:{worker}", lambda call: on_offer(call.decode(errors="replace")))
 
     async def is_ready(self) -> bool:
-        """It tries a write, because a full or read-only Redis still answers PING."""
+        """It runs a script that writes, because a Redis that cannot do so still answers PING."""
         try:
-            await self._connection.call("SET", f"{self._base}ready", 1, "PX", 1000)
+            await self.run("ready")
         except RedisUnavailable:
             return False
         return True

@@ -2,6 +2,7 @@
 
 from prometheus_client import Counter, Histogram
 
+from ..auth.profiles import TOOLS
 from ..core.outcomes import Outcome
 from .events import RequestEvent
 
@@ -25,6 +26,9 @@ class Counters:
         self._upstream = histogram("upstream_seconds", "Time at DeepSeek.")
         self.redis_errors = counter("redis_errors", "Redis commands that failed.", "redis")
         self.failed_reloads = counter("failed_reloads", "Times that a worker found a secret file invalid.", "file")
+        self.breaker_openings = counter("breaker_openings", "Times that a circuit breaker opened.", "tool")
+        for tool in TOOLS:
+            self.breaker_openings.labels(tool)
         for label in ("limits", "cache"):
             self.redis_errors.labels(label)
         for label in ("key", "tokens"):

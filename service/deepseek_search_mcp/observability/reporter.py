@@ -10,7 +10,15 @@ from .events import RequestEvent
 from .log import Log
 
 _REPEAT_SECONDS = 10  # A problem that continues is logged at most this often.
-_NEEDS_THE_OPERATOR = (Outcome.KEY_REFUSED, Outcome.NO_BALANCE, Outcome.UPSTREAM_UNREACHABLE)
+_NEEDS_THE_OPERATOR = {
+    Outcome.KEY_REFUSED,
+    Outcome.NO_BALANCE,
+    Outcome.UPSTREAM_UNREACHABLE,
+    Outcome.UPSTREAM_BLOCKED,
+    Outcome.UPSTREAM_FAILED,
+    Outcome.UPSTREAM_MALFORMED,
+    Outcome.UPSTREAM_TIMEOUT,
+}
 _BILLED_FIELD = {Billing.BILLED: True, Billing.UNKNOWN: None, Billing.FREE: False, Billing.CACHED: False}
 
 
@@ -42,6 +50,11 @@ class Reporter:
         if self._counters:
             self._counters.redis_errors.labels(redis).inc()
         self._log_problem("redis_error", redis=redis, type=kind)
+
+    def breaker_changed(self, tool: str, is_open: bool) -> None:
+        if is_open and self._counters:
+            self._counters.breaker_openings.labels(tool).inc()
+        self._log.event("breaker_opened" if is_open else "breaker_closed", tool=tool)
 
     def secret_file_changed(self, file: str, errors: tuple[str, ...]) -> None:
         """The file has become invalid or, if there are no errors, valid again."""

@@ -10,6 +10,7 @@ from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.multiprocess import MultiProcessCollector
 
 from ..auth.credentials import Credentials
+from ..auth.profiles import TOOLS
 from ..config.settings import Settings
 from ..limits.ledger import Ledger
 from ..limits.store import LimitStore
@@ -47,7 +48,9 @@ class MetricsPage:
         whole = {labels: budget.whole / 1e6 for labels, budget in budgets.items()}
         left = {labels: budget.left / 1e6 for labels, budget in budgets.items()}
         by_profile = {(name, currency): amount / 1e6 for name, amount in today.spent.items()}
+        is_open = {(tool,): (await self._store.breaker(tool)).is_open for tool in TOOLS}
         return [
+            _gauge("breaker_open", "Whether the tool's circuit breaker is open.", is_open, "tool"),
             _gauge("slots_in_use", "Upstream calls in flight.", {(): in_use}),
             _gauge("queue_length", "Calls that are waiting for a slot.", {(): waiting}),
             _gauge("spend_today", "Money spent in this budget day.", by_profile, "profile", "currency"),

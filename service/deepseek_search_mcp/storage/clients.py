@@ -1,19 +1,53 @@
 """Builds redis-py clients. They are used to connect and to parse replies; connection.py sends the commands."""
 
-from urllib.parse import urlsplit
+import asyncio
+from contextlib import suppress
+from typing import Any
 
 from redis.asyncio import Redis
 from redis.asyncio.retry import Retry
+from redis.asyncio.sentinel import Sentinel, SentinelConnectionPool, SentinelManagedConnection
 from redis.backoff import NoBackoff
+from redis.exceptions import RedisError
+
+from ..config.redis_url import SENTINEL_SCHEMES, parse_sentinel_url
+
+_SENTINEL_TIMEOUT = 0.7
+_SENTINEL_POLL_SECONDS = 1
 
 
 def client_for(url: str) -> Redis:
-    tcp_options = {} if urlsplit(url).scheme == "unix" else {"socket_keepalive": True}
+    scheme = url.partition("://")[0].lower()
     # By default, redis-py sends a command again when its reply is lost.
-    client: Redis = Redis.from_url(
-        url, retry=Retry(NoBackoff(), 0), protocol=2, socket_timeout=None, driver_info=None, **tcp_options
-    )
+    options: dict[str, Any] = {"retry": Retry(NoBackoff(), 0), "protocol": 2, "driver_info": None}
+    if scheme != "unix":
+        options["socket_keepalive"] = True
+    client: Redis
+    if scheme in SENTINEL_SCHEMES:
+        address = parse_sentinel_url(url)
+        timeouts = {"socket_timeout": _SENTINEL_TIMEOUT, "socket_connect_timeout": _SENTINEL_TIMEOUT}
+        sentinel = Sentinel(address.sentinels, sentinel_kwargs=options | timeouts | address.sentinel_options)
+        client = sentinel.master_for(address.name, socket_timeout=None, **(options | address.primary_options))
+    else:
+        client = Redis.from_url(url, socket_timeout=None, **options)
     return client
+
+
+async def close_client(client: Redis) -> None:
+    await client.aclose()
+    if isinstance(client.connection_pool, SentinelConnectionPool):
+        for sentinel in client.connection_pool.sentinel_manager.sentinels:
+            await sentinel.aclose()
+
+
+async def wait_for_new_primary(connection: SentinelManagedConnection) -> None:
+    """Returns when Sentinel names another primary. The old one would go on accepting writes that are then lost."""
+    pool = connection.connection_pool
+    while True:
+        await asyncio.sleep(_SENTINEL_POLL_SECONDS)
+        with suppress(RedisError, OSError):
+            if await pool.sentinel_manager.discover_master(pool.service_name) != (connection.host, connection.port):
+                return
 
 
 def embedded_client() -> Redis:

@@ -8,8 +8,10 @@ from typing import Any, NamedTuple, Self
 
 from redis.asyncio import Redis
 from redis.asyncio.connection import AbstractConnection
+from redis.asyncio.sentinel import SentinelManagedConnection
 from redis.exceptions import NoScriptError, ReadOnlyError, RedisError, ResponseError
 
+from .clients import close_client, wait_for_new_primary
 from .errors import translate
 
 _CONNECT_SECONDS = 3
@@ -53,7 +55,7 @@ class PipelinedConnection:
         if self._task:
             self._task.cancel()
             await asyncio.wait([self._task])
-        await self._client.aclose()
+        await close_client(self._client)
 
     def call(self, *arguments: Any) -> "asyncio.Future[Any]":
         """The reply, or RedisUnavailable. NoScriptError means that the command did not run."""
@@ -118,6 +120,8 @@ class PipelinedConnection:
         self._disconnect.clear()
         jobs = [self._write(connection), self._read(connection), self._disconnect.wait()]
         jobs += [self._listen(channel, on_message) for channel, on_message in self._subscriptions.items()]
+        if isinstance(connection, SentinelManagedConnection):
+            jobs.append(wait_for_new_primary(connection))
         tasks = [asyncio.create_task(job) for job in jobs]
         try:
             await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)

@@ -2,10 +2,16 @@
 
 RedisUnavailable          No usable reply came. The command may or may not have run.
     RedisTimeout          Redis was silent for too long.
-    RedisAccessDenied     Redis refused the password, or an ACL refused the command.
+    RedisRefused          Redis answered with an error.
+        RedisAccessDenied     It refused the password, or an ACL refused the command.
 """
 
+import re
+
 from redis import exceptions
+
+# What Redis 7.0, and later versions, answer when an ACL refuses a command inside a script.
+_ACL_IN_SCRIPT = re.compile("The user executing the script can't|ACL failure")
 
 
 class RedisUnavailable(Exception):
@@ -19,7 +25,11 @@ class RedisTimeout(RedisUnavailable):
     pass
 
 
-class RedisAccessDenied(RedisUnavailable):
+class RedisRefused(RedisUnavailable):
+    pass
+
+
+class RedisAccessDenied(RedisRefused):
     pass
 
 
@@ -29,4 +39,6 @@ def translate(error: BaseException) -> RedisUnavailable:
         return RedisTimeout(kind)
     if isinstance(error, exceptions.AuthenticationError | exceptions.NoPermissionError):
         return RedisAccessDenied(kind)
+    if isinstance(error, exceptions.ResponseError):
+        return RedisAccessDenied(kind) if _ACL_IN_SCRIPT.search(str(error)) else RedisRefused(kind)
     return RedisUnavailable(kind)

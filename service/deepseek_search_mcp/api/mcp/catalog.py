@@ -9,8 +9,6 @@ from mcp import types
 from ...config.settings import Settings
 from ...core.requests import MIN_CHARS
 
-TOOL_NAMES = ("search", "fetch")
-
 
 def catalog(settings: Settings) -> list[types.Tool]:
     if seconds := settings.cache_seconds:

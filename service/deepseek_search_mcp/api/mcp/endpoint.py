@@ -8,6 +8,7 @@ from pydantic import BaseModel
 from pydantic_core import PydanticSerializationError
 
 from ...auth.credentials import Credentials
+from ...auth.profiles import TOOLS
 from ...config.settings import Settings
 from ...core.context import RequestContext
 from ...core.errors import ServiceError
@@ -18,7 +19,7 @@ from ..authentication import authenticate, bearer_token
 from ..body import read_json_body
 from ..request import HttpRequest
 from ..response import Response
-from .catalog import TOOL_NAMES, catalog
+from .catalog import catalog
 from .message import Message, error_response, parse_message
 from .sdk import SdkServer
 from .tools import Tools
@@ -61,7 +62,7 @@ class McpEndpoint:
         return error_response(error)
 
     async def _check(self, message: Message, request: HttpRequest, context: RequestContext) -> None:
-        if message.is_tool_call and message.params.get("name") in TOOL_NAMES:
+        if message.is_tool_call and message.params.get("name") in TOOLS:
             context.stats.tool = message.params["name"]
         was_counted = await self._rate_limiter.count(context)
         version = request.headers.get("mcp-protocol-version")

@@ -10,6 +10,7 @@ from .finding import Finding, ok, problem
 _HINTS = {
     Outcome.KEY_REFUSED: "DeepSeek refused the key. Put a valid one in DEEPSEEK_API_KEY or its file.",
     Outcome.UPSTREAM_UNREACHABLE: "DeepSeek could not be reached. Check the network and HTTPS_PROXY.",
+    Outcome.UPSTREAM_BLOCKED: "A firewall or proxy answered in place of DeepSeek. Check the network and HTTPS_PROXY.",
     Outcome.UPSTREAM_MALFORMED: "DeepSeek gave no balance: its reply has an unknown form. Try again later. If this "
     "continues, look for a newer release of this service.",
 }

@@ -42,7 +42,7 @@ async def check_live(settings: Settings, credentials: Credentials) -> AsyncItera
         Admission(store, Ledger(store, settings), settings) as admission,
         DeepSeekClient(settings, credentials, on_reply=replies.append) as deepseek,
     ):
-        service = Service(NoCache(), admission, deepseek)
+        service = Service(NoCache(), admission, deepseek, settings)
         for tool in ("search", "fetch"):
             replies.clear()
             try:

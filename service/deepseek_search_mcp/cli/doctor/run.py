@@ -9,10 +9,10 @@ from ...auth.credentials import check_all
 from ...config.secret import ConfigError, Secret
 from ..client_config import check_url
 from .account import check_account
-from .budgets import check_budgets
 from .finding import Finding, problem
 from .live import check_live
 from .outside import check_deployment
+from .refusals import check_refusals
 from .setup import check_setup
 from .stores import check_stores
 
@@ -53,7 +53,7 @@ async def _findings(
         yield finding
     async for finding in check_stores(environ, settings):
         yield finding
-    for finding in await check_budgets(settings, credentials):
+    for finding in await check_refusals(settings, credentials):
         yield finding
     # After a bad address, the default would be used. The key must not go anywhere that the operator did not intend.
     if credentials.api_key and not any(text.startswith("DEEPSEEK_BASE_URL") for text in errors):

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from ...auth.credentials import Credentials
+from ...auth.profiles import MIN_TOKEN_CHARS
 from ...config.money import to_decimal_text
 from ...config.secret import Secret
 from ...config.settings import SECRETS, Settings
@@ -21,6 +22,8 @@ def check_setup(
     if settings.budget is None:
         worst = to_decimal_text(settings.requests_per_minute * 24 * 60 * settings.price)
         yield note(f"No daily budget: one profile could spend {settings.currency} {worst} a day. Set MCP_DAILY_BUDGET.")
+    if settings.metrics_token and len(settings.metrics_token.get_secret_value()) < MIN_TOKEN_CHARS:
+        yield note(f"MCP_METRICS_TOKEN is short enough to guess. Use at least {MIN_TOKEN_CHARS} random characters.")
     for name in SECRETS:
         secret = Secret.find(name, environ)
         try:

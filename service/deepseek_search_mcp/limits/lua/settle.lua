@@ -1,5 +1,8 @@
 -- Ends a call, whether it waited or ran: frees what it held, and reclassifies its charge once.
+-- Returns how the call changed its tool's circuit breaker.
 local call, billing, outcome = parse(ARGV[4]), ARGV[5], ARGV[6]
+local health, breaker_threshold = ARGV[7], tonumber(ARGV[8])
+local breaker_change = 'unchanged'
 local record = base .. 'call:' .. call.id
 
 withdraw(call)  -- removing comes first, so that the script also runs when Redis is out of memory
@@ -9,10 +12,12 @@ if charged then
   local day, currency, price = string.match(charged, '(%S+) (%S+) (%S+)')
   local account = call.profile .. ' ' .. call.tool .. ' ' .. currency
   redis.call('DEL', record)
-  book(day, account .. ' ' .. billing .. ' ' .. outcome, 1)
+  -- A call that gave its lease back to share another's request is counted by saving.lua instead.
+  if outcome ~= 'cached' then book(day, account .. ' ' .. billing .. ' ' .. outcome, 1) end
   book(day, account .. ' unknown unsettled', -1)
   if billing == 'free' and price ~= '0' then charge(day, account, currency, '-' .. price) end
+  breaker_change = breaker_record(call, health, breaker_threshold)
 end
 reap()
 dispatch()
-return 0
+return breaker_change

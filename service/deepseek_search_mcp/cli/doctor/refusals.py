@@ -1,26 +1,37 @@
-"""Names the budgets that are spent. That is not a problem, but it explains why calls are refused."""
+"""Explains why calls are being refused: a spent budget, or an open circuit breaker."""
 
 from ...auth.credentials import Credentials
+from ...auth.profiles import TOOLS
 from ...config.settings import Settings
 from ...limits.ledger import Ledger
 from ...limits.store import open_limit_store
 from ...storage.errors import RedisUnavailable
-from .finding import Finding, note
+from .finding import Finding, note, problem
 
 
-async def check_budgets(settings: Settings, credentials: Credentials) -> list[Finding]:
+async def check_refusals(settings: Settings, credentials: Credentials) -> list[Finding]:
     if not settings.redis_url:
         return []
     async with open_limit_store(settings) as store:
         ledger = Ledger(store, settings)
         try:
             today = await ledger.budget_status(credentials.profiles)
+            breakers = {tool: await store.breaker(tool) for tool in TOOLS}
         except RedisUnavailable:  # stores.py reports that.
             return []
     budgets = [("The service", today.service, "MCP_DAILY_BUDGET")]
     budgets += [(f"Profile {name}", budget, "its daily_budget") for name, budget in today.profiles.items()]
-    return [
+    spent = [
         note(f"{who} has spent today's budget; wait until {ledger.renewal(ledger.today())}, or raise {setting}.")
         for who, budget, setting in budgets
         if budget and budget.left < settings.price
     ]
+    paused = [
+        problem(
+            f"The circuit breaker for {tool} is open: DeepSeek has failed {state.failures} calls in a row. "
+            "It closes by itself after the next good reply. Check the network and DeepSeek's status."
+        )
+        for tool, state in breakers.items()
+        if state.is_open
+    ]
+    return spent + paused

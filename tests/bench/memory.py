@@ -1,0 +1,53 @@
+"""Memory under the loads that use the most of it. A figure is the PSS of the master and all workers."""
+
+import asyncio
+import time
+
+import psutil
+
+from tests.support.client import Client, outcomes
+from tests.support.redis_server import RedisServer
+from tests.support.waiting import until
+
+from .rig import pressure
+
+HEAVY = "mock-emoji,mock-chars=1640000"  # DeepSeek's reply is then just under 2 MiB.
+QUESTION = "how long does the spring hold its tension"
+
+
+async def peak_while(service, calls):
+    """Returns the peak in MB, and the calls' results."""
+    processes, running = [psutil.Process(service.process.pid), *service.workers], asyncio.gather(*calls)
+
+    def watch():
+        peak = 0
+        while not running.done():
+            peak = max(peak, sum(process.memory_full_info().pss for process in processes))
+            time.sleep(0.1)
+        return peak / 1e6
+
+    return await asyncio.gather(asyncio.to_thread(watch), running)
+
+
+async def heavy_pages(rig):
+    cache = {"MCP_CACHE_SECONDS": 600, "MCP_CACHE_REDIS_URL": rig.enter_context(RedisServer("cache")).url}
+    for name, settings, distinct in (("cache off", {}, True), ("cache on", cache, True), ("one page", cache, False)):
+        service = rig.serve(MCP_WORKERS=2, **settings)
+        await until(lambda service=service: len(service.workers) == 2)
+        client, before = Client(service.url), rig.fake.ask()["billed"]
+        calls = (client.fetch(f"{number * distinct},{HEAVY}", question=QUESTION) for number in range(100))
+        peak, answers = await peak_while(service, calls)
+        paid = rig.fake.ask()["billed"] - before
+        assert paid == outcomes(answers)["ok"]
+        yield f"100 questions on 2 MB pages, {name}", f"{peak:.0f} MB, paid {paid}, {dict(outcomes(answers))}"
+        service.close()
+
+
+async def waiting_calls(rig):
+    service = rig.serve(MCP_QUEUE_SECONDS=50)
+    async with pressure(rig.search(service.url, "mock-delay=0.05"), 1008):
+        await until(lambda: service.waiting() > 980)
+        yield "Worker's resident MB with 1,000 waiting", service.workers[0].memory_info().rss / 1e6
+
+
+EXPERIMENTS = [heavy_pages, waiting_calls]

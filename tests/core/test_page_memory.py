@@ -1,0 +1,35 @@
+import asyncio
+import threading
+
+import pytest
+
+from deepseek_search_mcp.api.mcp import tools
+from tests.support.client import Client, outcomes, start
+from tests.support.waiting import until
+
+pytestmark = pytest.mark.anyio
+HEAVY = "mock-emoji,mock-chars=1700000"
+
+
+async def test_a_full_worker_refuses_before_paying_and_delivers_all_that_was_paid(app, fake, redis_url, monkeypatch):
+    may_render, rendering = threading.Event(), []
+
+    def slow_render(*arguments):
+        rendering.append(True)
+        may_render.wait(60)
+        return "rendered"
+
+    monkeypatch.setattr(tools, "render_page", slow_render)
+    service = app(REDIS_URL=redis_url, MCP_QUEUE_SECONDS=1)
+    client = Client(service.url)
+    paid = start(client.fetch(HEAVY, question="a"), client.fetch(HEAVY, question="b"))
+    try:
+        await until(lambda: rendering and service.ledger()["billed"] == 2)
+        refused = await asyncio.gather(client.fetch(), client.search(need_content=True))
+        assert (await client.search()).outcome == "ok"
+    finally:
+        may_render.set()
+    assert outcomes(refused) == {"queue_timeout": 2}
+    assert outcomes(await asyncio.gather(*paid)) == {"ok": 2}
+    assert (await client.fetch()).outcome == "ok"
+    assert (fake.ask()["requests"], service.ledger()["cost"]) == (4, 20000)
