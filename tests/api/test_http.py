@@ -82,8 +82,9 @@ async def test_no_valid_token_is_401_for_any_method(client, method, header):
     assert answer.headers["www-authenticate"] == "Bearer"
 
 
-async def test_the_scheme_may_be_in_any_case(client):
-    assert (await client.ping(headers={"Authorization": f"bEARER  {token('alice')}"})).status == 200
+@pytest.mark.parametrize("scheme", ["bEARER ", "Bearer Bearer", "Bearer  bearer"])
+async def test_the_scheme_may_be_in_any_case_or_doubled(client, scheme):
+    assert (await client.ping(headers={"Authorization": f"{scheme} {token('alice')}"})).status == 200
 
 
 async def test_two_tokens_are_no_token(service):
@@ -180,7 +181,7 @@ async def test_unsupported_version_is_400_so_that_clients_fall_back(client, vers
     assert_refused(await client.send(body, {"MCP-Protocol-Version": version}), 400, "bad_version")
 
 
-@pytest.mark.parametrize("method", [MARK, "resources/list", "prompts/list", "server/discover"])
+@pytest.mark.parametrize("method", [MARK, "resources/read", "server/discover"])
 async def test_unknown_method(client, method):
     assert_refused(await client.send(message(method)), 200, "unknown_method", -32601)
 
@@ -235,3 +236,30 @@ async def test_any_valid_id_comes_back(client, request_id):
 def test_probes_need_no_token_and_pass_any_host(service, path):
     response = service.http.get(path, headers={"Host": "anything.example"})
     assert (response.status_code, response.json()) == (200, {"status": "ok"})
+
+
+@pytest.mark.parametrize(
+    ("method", "name"),
+    [("resources/list", "resources"), ("resources/templates/list", "resourceTemplates"), ("prompts/list", "prompts")],
+)
+async def test_lists_of_resources_and_prompts_are_empty(client, method, name):
+    assert (await client.send(message(method))).json == {"jsonrpc": "2.0", "id": 1, "result": {name: []}}
+
+
+async def test_handshakes_can_have_an_allowance_of_their_own(app):
+    service = app(MCP_REQUESTS_PER_MINUTE=2, MCP_HANDSHAKES_PER_MINUTE=4)
+    alice, bob = Client(service.url), Client(service.url, "bob")
+    assert [(await alice.search()).outcome for _ in range(3)] == ["ok", "ok", "rate_limited"]
+    for client in (alice, bob):
+        assert [(await client.ping()).status for _ in range(5)] == [200] * 4 + [429]
+    assert (await bob.search()).outcome == "ok"
+
+
+async def test_loopback_and_extension_origins_can_be_listed(app):
+    origins = ["http://localhost:6274", "http://[::1]:80", "chrome-extension://abcdef", "safari-web-extension://AB-12"]
+    client = Client(app(MCP_ALLOWED_ORIGINS=",".join(origins)).url)
+    for origin in origins:
+        origin = origin.removesuffix(":80")
+        assert (await client.ping(headers={"Origin": origin})).headers["access-control-allow-origin"] == origin
+    for origin in ("http://localhost:6275", "chrome-extension://other"):
+        assert (await client.ping(headers={"Origin": origin})).status == 403

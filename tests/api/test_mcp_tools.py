@@ -33,7 +33,7 @@ async def test_the_sdk_client_calls_both_tools_as_two_profiles_that_never_mix(ap
                 found = await session.call_tool("search", {"query": profile}, meta={"profile": other})
                 assert f"MOCK FIXTURE 1: {profile}" in found.content[0].text
                 assert found.structuredContent is None
-            assert (await session.call_tool("search", {"query": "x", "profile": other})).isError
+            assert (await session.call_tool("search", {"query": "", "profile": other})).isError
             assert "MOCK FIXTURE" in (await session.call_tool("fetch", {"url": PAGE})).content[0].text
 
     await asyncio.gather(work("alice", "bob", 5), work("bob", "alice", 3))
@@ -42,24 +42,26 @@ async def test_the_sdk_client_calls_both_tools_as_two_profiles_that_never_mix(ap
 
 
 BAD_ARGUMENTS = [
-    *(("search", {"query": bad}, "`query`") for bad in (None, "", " \n\u3000", MARK * 16 + "x", 5, [MARK], "a\ud83d")),
-    *(("search", {"query": "q", "count": bad}, "`count`") for bad in (0, 51, True, "5", 1.5, 51.0)),
+    *(
+        ("search", {"query": bad}, "`query`")
+        for bad in (None, "", " \n\u3000", MARK * 16 + "x", True, [MARK, "b"], "a\ud83d")
+    ),
+    *(("search", {"query": "q", "count": bad}, "`count`") for bad in (0, 51, True, "five", "51", 1.5, 51.0)),
     *(("search", {"query": "q", "need_content": bad}, "`need_content`") for bad in (1, "true")),
-    *(("search", {"query": "q", "max_chars": bad}, "`max_chars`") for bad in (499, "900", True)),
-    *(("search", {"query": "q", name: "1"}, "unknown argument") for name in (MARK, "ori_question", "localization")),
-    ("search", {"query": "q", MARK: None}, "unknown argument"),
+    *(("search", {"query": "q", "max_chars": bad}, "`max_chars`") for bad in (499.5, "long", True)),
+    ("search", {"query": "q", "freshness": MARK}, "day, week, month or year"),
     ("search", {}, "`query`"),
     ("fetch", {}, "`url`"),
-    ("fetch", {"url": f"{MARK}.example/a"}, "starts with http"),
+    *(("fetch", {"url": bad}, "starts with http") for bad in ("not a url", "/etc/hosts", "README.md")),
+    ("fetch", {"urls": [PAGE, PAGE + MARK]}, "one call for each"),
     ("fetch", {"url": f"ftp://{MARK}.example/"}, "starts with http"),
     ("fetch", {"url": f"https://example.com/{MARK}\ud83d"}, "`url`"),
     ("fetch", {"url": f"https://me:{MARK}@example.com/"}, "user name or password"),
     ("fetch", {"url": f"http://{MARK}.localhost/"}, "public internet"),
     ("fetch", {"url": PAGE.ljust(8193, "a")}, "8192"),
     ("fetch", {"url": PAGE + "页" * 1000}, "8192"),
-    *(("fetch", {"url": PAGE, "offset": bad}, "`offset`") for bad in (-1, "1", True, 0.5)),
-    *(("fetch", {"url": PAGE, "question": bad}, "`question`") for bad in (MARK * 32 + "x", 5)),
-    ("fetch", {"url": PAGE, "question": MARK, "offset": 1}, "`offset` must be 0 with `question`"),
+    *(("fetch", {"url": PAGE, "offset": bad}, "`offset`") for bad in (-1, "one", True, 0.5)),
+    *(("fetch", {"url": PAGE, "question": bad}, "`question`") for bad in (True, [MARK, "b"])),
 ]
 
 
@@ -68,6 +70,7 @@ async def test_a_bad_argument_is_named_with_its_rule_and_never_sent(client, fake
     answer = await client.call(tool, arguments)
     assert (answer.outcome, answer.is_error) == ("bad_argument", True)
     assert rule in answer.text
+    assert next(iter(json.loads(answer.text.split("looks like this:")[1]))) == {"search": "query", "fetch": "url"}[tool]
     assert MARK not in answer.text
     assert fake.ask()["requests"] == 0
 

@@ -1,3 +1,4 @@
+import ast
 import json
 import re
 import shlex
@@ -7,35 +8,55 @@ import tomllib
 import pytest
 import yaml
 
-from deepseek_search_mcp.cli.client_config import Client, entry, server_name
+from deepseek_search_mcp.cli.client_config import entry, server_name
+from deepseek_search_mcp.cli.client_entries import CLIENTS
 from tests.support.programs import ROOT
 from tests.support.service import command
 
 URLS = ["https://mcp.example.com/deepseek", "http://[::1]:18082/deepseek?a=\"b\"&c='d' #$(x)\\😀"]
 
 
+def leaves(value):
+    if isinstance(value, dict):
+        value = [*value, *value.values()]
+    return [leaf for item in value for leaf in leaves(item)] if isinstance(value, list) else [value]
+
+
 def parse(client, text):
-    """The server's name, URL and reference to its token."""
-    if client == "claude-code":
-        script = 'claude() { printf "%s\\n" "$@"; }; ' + text
-        *_, name, url, _, header = subprocess.check_output(["sh", "-c", script], text=True).splitlines()
-        assert shlex.split(text)[:3] == ["claude", "mcp", "add"]
-        return name, url, header
-    (servers,) = {"hermes": yaml.safe_load, "codex": tomllib.loads}.get(client, json.loads)(text).values()
-    ((name, server),) = servers.items()
-    token = server.get("bearer_token_env_var") or server["headers"]["Authorization"]
-    return name, server["httpUrl" if client == "gemini" else "url"], token
+    """Every key and value in the entry, as the client would read them."""
+    if client in ("claude-code", "curl"):
+        script = f'{shlex.split(text)[0]}() {{ printf "%s\\n" "$@"; }}; {text}'
+        return subprocess.check_output(["sh", "-c", script], text=True).splitlines()
+    if client in ("dify", "open-webui"):
+        return [line.split(": ", 1)[1] for line in text.splitlines()]
+    if text.startswith("import "):
+        return [node.value for node in ast.walk(ast.parse(text)) if isinstance(node, ast.Constant)]
+    return leaves({"hermes": yaml.safe_load, "codex": tomllib.loads}.get(client, json.loads)(text))
 
 
-@pytest.mark.parametrize("client", Client)
+@pytest.mark.parametrize("client", CLIENTS)
 @pytest.mark.parametrize("url", URLS)
-@pytest.mark.parametrize("profile", ["alice", "张三", "a.b-c", "no", "x" * 64])
-def test_each_entry_parses_in_its_format(client, url, profile):
-    text, advice = entry(client, url, profile)
-    name, parsed_url, token = parse(client, text)
-    assert parsed_url == url
-    assert re.fullmatch("[a-z0-9_]{9,40}", name)
-    assert re.search("MCP_[A-Z0-9_]+_TOKEN|<token>", token)[0] in advice
+def test_each_entry_parses_in_its_format_and_says_where_the_token_goes(client, url):
+    for profile in ("alice", "张三", "a.b-c", "no", "x" * 64):
+        text, advice = entry(client, url, profile)
+        assert url in parse(client, text)
+        assert re.fullmatch("[a-z0-9_]{9,40}", server_name(profile))
+        assert re.search("MCP_[A-Z0-9_]+_TOKEN|<token>", text)[0] in advice
+
+
+# Cursor, VS Code and Claude Desktop have no time-out setting. Claude Code's and Open WebUI's are long, and global.
+@pytest.mark.parametrize(
+    "client", sorted(CLIENTS.keys() - {"cursor", "vscode", "claude-desktop", "claude-code", "open-webui"})
+)
+def test_the_time_out_is_raised(client):
+    assert {90, 90000, "90"} & set(parse(client, entry(client, URLS[0], "alice").text))
+
+
+def test_a_server_can_be_given_a_name():
+    assert "--name" in entry("hermes", URLS[0], "张三").advice
+    assert "Bearer ${MCP_ZHANG_SAN_TOKEN}" in parse("hermes", entry("hermes", URLS[0], "张三", "zhang-san").text)
+    assert "deepseek-alice" in parse("gemini", entry("gemini", URLS[0], "alice").text)
+    assert command("client-config", "codex", "--url", URLS[0], "--profile", "a", "--name", "a]b").returncode == 2
 
 
 def test_each_profile_has_a_server_name_of_its_own():

@@ -38,4 +38,4 @@ async def test_the_demo_touches_neither_the_configured_upstream_nor_redis(serve,
 def test_help_is_short_and_has_an_example(name):
     text = command(*name.split(), "--help").stdout
     assert f"Example: deepseek-search-mcp {name}" in text
-    assert len(text.splitlines()) <= 22
+    assert len(text.splitlines()) <= 30

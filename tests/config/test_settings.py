@@ -18,7 +18,17 @@ BAD = {
     "MCP_PATH": ["zq", "/zq?x", "/z q", "/healthz"],
     "MCP_BIND": ["zq", "18082", ":80", "127.0.0.1:99999", "127.0.0.1:*"],
     "MCP_ALLOWED_HOSTS": ["*", "*.zq.example", "https://zq.example", "zq.example/x", "a b", "a，b", ",", "zq:port"],
-    "MCP_ALLOWED_ORIGINS": ["*", "http://zq.example", "https://*.zq.example", "https://zq.example/x", "null"],
+    "MCP_ALLOWED_ORIGINS": [
+        "*",
+        "http://zq.example",
+        "https://*.zq.example",
+        "https://zq.example/x",
+        "null",
+        "http://localhost:*",
+        "http://localhost.zq.example",
+        "chrome-extension://*",
+        "file:///zq",
+    ],
     "REDIS_URL": [
         "zq",
         "http://:zq@host",
@@ -40,6 +50,8 @@ BAD = {
     "MCP_MAX_CONCURRENCY": ["0"],
     "MCP_QUEUE_SECONDS": ["-1", "nan", "inf", "10s"],
     "MCP_BREAKER_FAILURES": ["-1"],
+    "MCP_HANDSHAKES_PER_MINUTE": ["0"],
+    "MCP_LENIENT_ARGUMENTS": ["zq"],
     "MCP_MAX_BODY_BYTES": ["16k"],
     "MCP_MAX_OUTPUT_CHARS": ["499"],
     "DEEPSEEK_BASE_URL": [

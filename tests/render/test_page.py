@@ -16,7 +16,7 @@ pages = st.builds(Page, texts, texts.map(clean).filter(bool), st.booleans())
 def test_following_offsets_gives_each_character_once(page, url, max_chars, note):
     offset, read = 0, ""
     while offset is not None:
-        text = render_page(page, url, max_chars, offset, note=note)
+        text = render_page(page, url, max_chars, offset, notes=note)
         assert_showable(text, max_chars)
         header, rest = text.split("\n\n", 1)
         assert len(header) + 2 <= max_chars // 2
@@ -29,7 +29,7 @@ def test_following_offsets_gives_each_character_once(page, url, max_chars, note)
 
 @given(pages, urls, rooms, notes, st.sampled_from(["word", "中文 a", "absent", "?"]))
 def test_a_questions_result_fits_and_each_passage_is_at_its_offset(page, url, max_chars, note, question):
-    text = render_page(page, url, max_chars, question=question, note=note)
+    text = render_page(page, url, max_chars, question=question, notes=note)
     assert_showable(text, max_chars)
     assert len(text.split("\n\n")[0]) + 2 <= max_chars // 2
     parts = re.split(r"^\[offset=(\d+)\].*\n", text.split("[These passages")[0], flags=re.M)

@@ -1,5 +1,7 @@
 """Finds the profile that a request's token belongs to."""
 
+import re
+
 from ..auth.credentials import AcceptedToken, Credentials
 from ..auth.profiles import digest
 from ..core.context import RequestContext
@@ -7,13 +9,16 @@ from ..core.errors import ServiceError
 from ..core.outcomes import Outcome
 from .request import HttpRequest
 
+_SCHEME = re.compile(r"(?:bearer[ \t]+)+", re.IGNORECASE)  # Some gateways add the scheme a second time.
+
 
 def bearer_token(request: HttpRequest) -> str | None:
     """None if there is no Authorization header. A header with another scheme gives "", which is never a token."""
     if "authorization" not in request.headers:
         return None
-    scheme, _, token = request.headers["authorization"].partition(" ")
-    return token.strip(" \t") if scheme.lower() == "bearer" else ""
+    header = request.headers["authorization"]
+    scheme = _SCHEME.match(header)
+    return header[scheme.end() :].rstrip(" \t") if scheme else ""
 
 
 def authenticate(token: str | None, credentials: Credentials, context: RequestContext) -> None:

@@ -18,7 +18,7 @@ class CorsPolicy:
         self._allowed_origins = allowed_origins or frozenset()
 
     def check_origin(self, request: HttpRequest) -> None:
-        if "origin" in request.headers and request.headers["origin"] not in self._allowed_origins:
+        if "origin" in request.headers and request.headers["origin"].lower() not in self._allowed_origins:
             raise ServiceError(Outcome.BAD_ORIGIN)
 
     def answer_preflight(self, request: HttpRequest) -> Response | None:
@@ -28,7 +28,7 @@ class CorsPolicy:
         return None
 
     def add_headers(self, request: HttpRequest, response: Response) -> None:
-        if (origin := request.headers.get("origin", "")) in self._allowed_origins:
+        if (origin := request.headers.get("origin", "")).lower() in self._allowed_origins:
             response.headers |= {
                 "access-control-allow-origin": origin,
                 "access-control-expose-headers": "x-mcp-outcome, x-request-id, retry-after, www-authenticate",

@@ -28,6 +28,10 @@ class Profile:
     requests_per_minute: int | None = None
     max_concurrency: int | None = None
     daily_budget: int | None = None  # millionths
+    max_output_chars: int | None = None
+
+    def output_limit(self, service_limit: int) -> int:
+        return min(service_limit, self.max_output_chars or service_limit)
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,6 +63,7 @@ class _Entry(BaseModel):
     requests_per_minute: int | None = Field(None, strict=True, ge=1, le=10**9, description="a whole number from 1")
     max_concurrency: int | None = Field(None, strict=True, ge=1, le=10**9, description="a whole number from 1")
     daily_budget: Amount | None = Field(None, description="an amount from 0, with at most 6 decimals")
+    max_output_chars: int | None = Field(None, strict=True, ge=500, le=10**9, description="a whole number from 500")
 
 
 def _number(text: str) -> float:
@@ -122,7 +127,9 @@ def _quoted(name: str) -> str:
 def _add_profile(registry: ProfileRegistry, name: str, value: object) -> None:
     entry = _parse_entry({"tokens": [value]} if isinstance(value, str) else value)
     budget = None if entry.daily_budget is None else to_millionths(entry.daily_budget)
-    profile = Profile(normal_name(name), entry.requests_per_minute, entry.max_concurrency, budget)
+    profile = Profile(
+        normal_name(name), entry.requests_per_minute, entry.max_concurrency, budget, entry.max_output_chars
+    )
     registry.profiles[profile.name] = profile
     for token in entry.tokens:
         token_digest, expires = parse_token(token)

@@ -12,7 +12,8 @@ from typer.core import TyperGroup
 from .. import __version__
 from ..config.secret import ConfigError
 from . import tokens
-from .client_config import Client, entry
+from .client_config import entry
+from .client_entries import CLIENTS
 from .help import example
 
 
@@ -70,12 +71,15 @@ def selftest() -> None:
 
 @app.command(epilog=example("client-config hermes --url https://mcp.example.com/deepseek --profile alice"))
 def client_config(
-    client: Annotated[Client, typer.Argument(case_sensitive=False, metavar="CLIENT", help=", ".join(Client))],
+    client: Annotated[str, typer.Argument(metavar="CLIENT", help=", ".join(CLIENTS))],
     url: Annotated[str, Option(help="The URL at which the client reaches the service.")],
     profile: Annotated[str, Option(help="The profile that the client will use.")],
+    name: Annotated[str | None, Option(help="The server's name in the client. Default: deepseek_PROFILE.")] = None,
 ) -> None:
     """Print the configuration for a client, and say where to put it."""
-    text, advice = entry(client, url, profile)
+    if client.lower() not in CLIENTS:
+        raise ConfigError(f"CLIENT: use one of {', '.join(CLIENTS)}.")
+    text, advice = entry(client.lower(), url, profile, name)
     print(advice, file=sys.stderr)
     print(text)
 

@@ -3,7 +3,6 @@
 import json
 import os
 import secrets
-import shlex
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -13,7 +12,7 @@ from ..auth.tokens_file import TokensFile
 from ..config.secret import ConfigError, Secret
 from ..fake.process import FakeProcess
 from ..server import serve
-from .client_config import hermes_entry
+from .client_entries import curl_command, hermes_yaml
 
 # The demo must reach neither DeepSeek nor real usage.
 _NOT_IN_DEMO = ("DEEPSEEK_API_KEY", "REDIS_URL", "MCP_CACHE_REDIS_URL", "MCP_WORKERS")
@@ -57,8 +56,6 @@ def _first_token(state: Path) -> str | None:
 
 
 def _greeting(url: str, token: str | None, demo: bool, embedded: bool) -> str:
-    call = {"name": "search", "arguments": {"query": "deepseek", "count": 2}}
-    body = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": call}, separators=(",", ":"))
     shown = token or "${MCP_TOKEN}"
     lines = [
         f"\nServing MCP at {url}",
@@ -66,10 +63,9 @@ def _greeting(url: str, token: str | None, demo: bool, embedded: bool) -> str:
         "Without Redis, limits and usage reset on restart." if embedded else "",
         "" if token else "Set MCP_TOKEN to a profile's token for the snippets below.",
         f"\nTry it from another terminal{'' if demo else ' (one paid search)'}:\n",
-        f"curl -sS --noproxy '*' {shlex.quote(url)} -H \"Authorization: Bearer {shown}\" "
-        f"-H 'Content-Type: application/json' -d {shlex.quote(body)}",
+        f"{curl_command(url, shown)} --noproxy '*'",
         "\nFor Hermes, in ~/.hermes/config.yaml:\n",
-        hermes_entry("deepseek", url, shown),
+        hermes_yaml("deepseek", url, shown),
         "\nCtrl-C stops the service.",
     ]
     return "\n".join(filter(None, lines))

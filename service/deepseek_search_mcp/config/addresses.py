@@ -8,6 +8,7 @@ from typing import Self
 from ada_url import URL
 
 DEEPSEEK_URL = "https://api.deepseek.com"
+_EXTENSION_ORIGIN = re.compile(r"((?:chrome|moz|safari-web|ms-browser)-extension://[a-z0-9-]+)/?")
 _AUTHORITY = re.compile(r"(\[[0-9a-f:.]+\]|[a-z0-9_.-]+)(?::([0-9]{1,5}|\*))?")
 
 
@@ -44,10 +45,17 @@ class AllowedHosts:
 
 
 def parse_origins(text: str) -> frozenset[str]:
-    urls = [URL(item) for item in _items(text)]
-    if any(url.protocol != "https:" or "*" in url.host or url.href != f"{url.origin}/" for url in urls):
+    return frozenset(map(_origin, _items(text)))
+
+
+def _origin(text: str) -> str:
+    if extension := _EXTENSION_ORIGIN.fullmatch(text.lower()):
+        return extension[1]
+    url = URL(text)
+    is_secure = url.protocol == "https:" or (url.protocol == "http:" and is_loopback(url.hostname))
+    if not is_secure or "*" in url.host or url.href != f"{url.origin}/":
         raise ValueError
-    return frozenset(url.origin for url in urls)
+    return url.origin
 
 
 def parse_bind(text: str) -> tuple[str, int]:

@@ -1,6 +1,7 @@
 """Every setting, checked once at start. A field's description is the hint that is shown for a bad value."""
 
 from collections.abc import Callable, Mapping
+from datetime import date, datetime
 from decimal import Decimal
 from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo
@@ -62,18 +63,23 @@ class Settings(BaseModel):
         "list host, host:port or host:* with commas between, and no scheme, path or wildcard in a name",
     )
     allowed_origins: Annotated[frozenset[str] | None, PlainValidator(addresses.parse_origins)] = _setting(
-        "MCP_ALLOWED_ORIGINS", None, "list exact https:// origins with commas between, and no *, http:// or path"
+        "MCP_ALLOWED_ORIGINS",
+        None,
+        "list exact origins with commas between and no * or path: "
+        "https://, http:// on loopback, or a browser extension's",
     )
     redis_prefix: str = _setting(
         "MCP_REDIS_PREFIX", "dsm", "use 1 to 64 letters, digits or ._:-", pattern=r"^[A-Za-z0-9._:-]{1,64}$"
     )
     asked_workers: int | None = _whole("MCP_WORKERS", None, 1, 256)
     requests_per_minute: int = _whole("MCP_REQUESTS_PER_MINUTE", 120, 1)
+    handshakes_per_minute: int | None = _whole("MCP_HANDSHAKES_PER_MINUTE", None, 1)
     max_concurrency: int = _whole("MCP_MAX_CONCURRENCY", 8, 1, 10_000)
     queue_seconds: float = _setting("MCP_QUEUE_SECONDS", 10, "use a number of seconds from 0 to 600", ge=0, le=600)
     breaker_failures: int = _whole("MCP_BREAKER_FAILURES", 10, 0)
     max_body_bytes: int = _whole("MCP_MAX_BODY_BYTES", 16384, 1)
     max_output_chars: int = _whole("MCP_MAX_OUTPUT_CHARS", 20000, 500)
+    lenient_arguments: bool = _setting("MCP_LENIENT_ARGUMENTS", False, "use true or false")
 
     base_url: Annotated[str, PlainValidator(addresses.parse_base_url)] = _setting(
         "DEEPSEEK_BASE_URL", addresses.DEEPSEEK_URL, "use DeepSeek's own (the default) or a loopback URL, with no path"
@@ -109,6 +115,9 @@ class Settings(BaseModel):
     log: Annotated[Literal["errors", "calls", "off"], _lower] = _setting(
         "MCP_LOG", "errors", "use errors, calls or off"
     )
+
+    def today(self) -> date:
+        return datetime.now(self.timezone).date()
 
     @property
     def workers(self) -> int:

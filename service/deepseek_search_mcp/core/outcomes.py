@@ -89,7 +89,7 @@ class Outcome(Enum):
     )
 
     # The call was refused, and nothing was sent to DeepSeek.
-    BAD_ARGUMENT = Definition(text="Bad argument. {rules}")
+    BAD_ARGUMENT = Definition(text="Bad argument. {rules} A correct call looks like this: {example}")
     RATE_LIMITED = Definition(
         text="Rate limit: this profile may make {limit} requests a minute. Try again in {retry_after} s.",
         status=429,
@@ -190,7 +190,9 @@ class Outcome(Enum):
     UNKNOWN_METHOD = Definition(text="Unknown method. Use initialize, ping, tools/list or tools/call.", rpc_code=-32601)
     UNKNOWN_TOOL = Definition(text="Unknown tool. Use search or fetch.", rpc_code=-32602)
     BAD_PARAMS = Definition(
-        text="The params are invalid for this method. The MCP specification describes them.", rpc_code=-32602
+        text="The params are invalid for this method. Those of tools/call look like this: "
+        '{{"name": "search", "arguments": {{"query": "redis sentinel failover"}}}}',
+        rpc_code=-32602,
     )
     INTERNAL_ERROR = Definition(
         text="The service had an internal error. Its log shows the operator where it happened.",

@@ -1,73 +1,70 @@
-"""Each tool's arguments. A refusal names the argument and its rule, never its value."""
+"""The validated arguments of `search` and `fetch`. A refusal names the argument and its rule, never its value."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
 from .errors import ServiceError
 from .outcomes import Outcome
+from .query import MAX_QUERY_CHARS
 from .url_guard import public_url
 
 MIN_CHARS = 500
+MAX_COUNT = 50
+MAX_QUESTION_CHARS = 256
+FRESHNESS_DAYS = {"day": 1, "week": 7, "month": 30, "year": 365}
 
 
 def _not_blank(text: str) -> str:
     if not text.strip():
-        raise ValueError("1 to 128 characters, not blank")
+        raise ValueError(f"1 to {MAX_QUERY_CHARS} characters, not blank")
     return text
 
 
-def _whole(value: object) -> object:
-    """5.0 is an integer to JSON Schema, and some models write their numbers so."""
-    return int(value) if isinstance(value, float) and value.is_integer() else value
-
-
 class Request(BaseModel):
-    model_config = ConfigDict(strict=True, extra="forbid", frozen=True)
+    """A field's description is the rule that a refusal states."""
+
+    model_config = ConfigDict(strict=True, frozen=True)
+    example: ClassVar[str]
 
     max_chars: int | None = Field(None, ge=MIN_CHARS, description=f"an integer from {MIN_CHARS}")
 
     @classmethod
-    def parse(cls, given: Mapping[str, Any]) -> Self:
-        known = cls.model_fields
+    def parse(cls, arguments: Mapping[str, Any]) -> Self:
+        """Takes the arguments that repair.py returns."""
         try:
-            return cls.model_validate({k: _whole(v) for k, v in given.items() if v is not None or k not in known})
+            return cls.model_validate(arguments)
         except ValidationError as error:
-            rules = {cls._rule(problem["loc"], problem.get("ctx", {}).get("error")): None for problem in error.errors()}
-        raise ServiceError(Outcome.BAD_ARGUMENT, rules=" ".join(rules))
-
-    @classmethod
-    def _rule(cls, place: tuple[int | str, ...], cause: object) -> str:
-        if place and (field := cls.model_fields.get(name := str(place[0]))):
-            return f"`{name}` must be {cause or field.description}."
-        return f"There is an unknown argument; this tool takes {', '.join(sorted(cls.model_fields))}."
+            rules = {str(problem["loc"][0]): problem.get("ctx", {}).get("error") for problem in error.errors()}
+        sentences = (f"`{name}` must be {rule or cls.model_fields[name].description}." for name, rule in rules.items())
+        raise ServiceError(Outcome.BAD_ARGUMENT, rules=" ".join(sentences), example=cls.example)
 
 
 class SearchRequest(Request):
-    query: Annotated[str, Field(max_length=128), AfterValidator(_not_blank)] = Field(
-        description="a string of 1 to 128 characters of valid Unicode, not blank"
-    )
-    count: int = Field(10, ge=1, le=50, description="an integer from 1 to 50")
-    need_content: bool = Field(False, description="true or false")
+    example = '{"query": "redis sentinel failover", "count": 5}'
 
-    def output_limit(self, limit: int) -> int:
-        return min(limit, self.max_chars or (limit if self.need_content else max(2000, 800 * self.count)))
+    query: Annotated[str, Field(max_length=MAX_QUERY_CHARS), AfterValidator(_not_blank)] = Field(
+        description=f"one string of 1 to {MAX_QUERY_CHARS} characters of valid Unicode, not blank"
+    )
+    count: int = Field(10, ge=1, le=MAX_COUNT, description=f"an integer from 1 to {MAX_COUNT}")
+    freshness: Literal["day", "week", "month", "year"] | None = Field(None, description="day, week, month or year")
+    need_content: bool = Field(False, description="true or false, without quotes")
+
+    def output_limit(self, most: int) -> int:
+        return min(most, self.max_chars or (most if self.need_content else max(2000, 800 * self.count)))
 
 
 class FetchRequest(Request):
-    url: Annotated[str, AfterValidator(public_url)] = Field(description="a string that holds an HTTP(S) URL")
-    offset: int = Field(0, ge=0, description="an integer from 0")
-    question: Annotated[str, Field(max_length=256), AfterValidator(lambda text: text.strip() or None)] | None = Field(
-        None, description="a string of at most 256 characters of valid Unicode"
+    example = '{"url": "https://example.com/docs", "question": "default time-out"}'
+
+    url: Annotated[str, AfterValidator(public_url)] = Field(
+        description="one HTTP(S) URL, as a string. For several pages, make one call for each"
+    )
+    offset: int | None = Field(None, ge=0, description="an integer from 0")
+    question: Annotated[str, Field(max_length=MAX_QUESTION_CHARS), AfterValidator(str.strip)] | None = Field(
+        None, description=f"one string of at most {MAX_QUESTION_CHARS} characters of valid Unicode"
     )
 
-    @classmethod
-    def parse(cls, given: Mapping[str, Any]) -> Self:
-        arguments = super().parse(given)
-        if arguments.question and arguments.offset:
-            raise ServiceError(Outcome.BAD_ARGUMENT, rules="`offset` must be 0 with `question`: give one or the other.")
-        return arguments
-
-    def output_limit(self, limit: int) -> int:
-        return min(limit, self.max_chars or (4000 if self.question else limit))
+    def output_limit(self, most: int) -> int:
+        return min(most, self.max_chars or (4000 if self.question else most))

@@ -1,6 +1,6 @@
 """The steps of `search` and `fetch`, in order.
 
-1. Arguments: a request object exists only if its arguments are valid (requests.py).
+1. Arguments: the API repairs them (repair.py) and builds a request object, which validates them (requests.py).
 2. Cache: a stored result, or the result of an identical call in flight, ends the call here.
 3. Admission: `lease` checks the budgets, waits for a slot and charges the price. A call for page text also waits
    until the worker has memory for it.
@@ -10,9 +10,12 @@
 A call that ends without a result raises ServiceError.
 """
 
+from dataclasses import replace
+
 from ..config.settings import Settings
 from .context import RequestContext
 from .errors import ServiceError
+from .freshness import apply_freshness
 from .interfaces import Cache, Limits, Upstream
 from .outcomes import Outcome
 from .page_memory import PageMemory
@@ -29,6 +32,13 @@ class Service:
         self._settings = settings
 
     async def search(self, request: SearchRequest, context: RequestContext) -> SearchResult:
+        request, earliest = apply_freshness(request, self._settings.today())
+        result = await self._find_or_buy_hits(request, context)
+        # Undated hits are dropped too, as DeepSeek's own after: operator does.
+        recent = [hit for hit in result.hits if not earliest or (hit.published and hit.published >= earliest)]
+        return replace(result, hits=recent, too_old=len(result.hits) - len(recent))
+
+    async def _find_or_buy_hits(self, request: SearchRequest, context: RequestContext) -> SearchResult:
         while True:  # It starts over only if an identical call was sent while this one waited for a slot.
             async with self._cache.search_entry(request, context) as entry:
                 if entry.found:

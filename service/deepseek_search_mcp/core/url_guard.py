@@ -24,7 +24,7 @@ def public_url(text: str) -> str:
     if url is None or url.protocol not in ("http:", "https:"):
         raise ValueError("a whole URL that starts with http:// or https://")
     if url.username or url.password:
-        raise ValueError("free of a user name or password")
+        raise ValueError("a URL without a user name or password")
     if not _is_public(url):
         raise ValueError("on the public internet, not a local name or a private address")
     if len(url.href) > MAX_URL_CHARS:

@@ -15,11 +15,15 @@ class RateLimiter:
         self._store = store
         self._settings = settings
 
-    async def count(self, context: RequestContext) -> bool:
+    async def count(self, context: RequestContext, *, is_handshake: bool = False) -> bool:
         """Raises ServiceError if the profile is over its limit. Returns False if Redis could not count the request."""
-        limit = context.profile.requests_per_minute or self._settings.requests_per_minute
+        if is_handshake and self._settings.handshakes_per_minute:
+            window, limit = f"{context.profile.name} handshakes", self._settings.handshakes_per_minute
+        else:
+            window = context.profile.name
+            limit = context.profile.requests_per_minute or self._settings.requests_per_minute
         try:
-            wait_ms = await self._store.count_request(context.profile.name, context.request_id, limit)
+            wait_ms = await self._store.count_request(window, context.request_id, limit)
         except RedisUnavailable:
             return False
         if wait_ms:

@@ -96,9 +96,9 @@ class LimitStore:
             for name, shared in _SHARED_FILES.items()
         }
 
-    async def count_request(self, profile: str, request_id: str, limit: int) -> int:
-        """Returns 0, or the milliseconds until the profile may make another request."""
-        return int(await self.run("window", profile, request_id, limit))
+    async def count_request(self, window: str, request_id: str, limit: int) -> int:
+        """Returns 0, or the milliseconds until that window has room for another request."""
+        return int(await self.run("window", window, request_id, limit))
 
     async def admit(self, call: CallId, day: date, profile_budget: int | None) -> AdmitReply:
         settings = self._settings

@@ -1,26 +1,32 @@
 """Search hits as a tool result."""
 
-import re
+from collections.abc import Sequence
 
-from ..content.clean import UNTRUSTED, clean, one_line, whole_url
+from ..content.clean import clean, one_line, whole_url
 from ..content.cuts import cut
 from ..content.rank import best_passages
 from ..content.terms import Terms
+from ..core.query import search_words
 from ..core.results import Hit
+from .notes import UNTRUSTED, bracketed
 
 _RELEVANT = 1.5  # DeepSeek's own mark for a good hit
-_WEAK = "[Every hit has low relevance: consider other words.]"
+_WEAK = "Every hit has low relevance. Consider other words."
+_NONE_LEFT = "No hits are left. Try other words, or fewer restrictions."
 _CUT = " [cut]"
 _PAGE_TEXT = "\nPage text:"
 _GAP = "[…]\n"
 _LEAST_TEXT = 60  # a hit is dropped rather than shown with less
 _LEAST_EXCERPT = 200  # in less, passages would be scraps, and so many that ranking them is slow
-_OPERATOR = re.compile(r'(?<!\S)(?:-?(?:site|lang|after|before):\S+|-"[^"]*"|-\S+|OR(?!\S))')
 
 
-def render_hits(hits: list[Hit], query: str, max_chars: int, with_content: bool = False, note: str = "") -> str:
+def render_hits(
+    hits: list[Hit], query: str, max_chars: int, with_content: bool = False, notes: Sequence[str] = ()
+) -> str:
+    if not hits:
+        return bracketed(notes, max_chars - len(_NONE_LEFT)) + _NONE_LEFT
     weak = all(hit.relevance is not None and hit.relevance < _RELEVANT for hit in hits)
-    header = "\n".join(line for line in (note, _WEAK if weak else "", UNTRUSTED) if line)
+    header = bracketed([*notes, _WEAK] if weak else notes, max_chars // 2) + UNTRUSTED
     room = max_chars - len(header)
     heads, shown = _fit(hits, room, with_content)
     footer = ""
@@ -28,13 +34,13 @@ def render_hits(hits: list[Hit], query: str, max_chars: int, with_content: bool 
         heads, shown = _fit(hits, room - len(_dropped(len(hits), len(hits))), with_content)
         footer = _dropped(len(hits) - len(shown), len(hits))
     shares = _share([_need(hit, with_content) for hit in shown], room - len(footer) - sum(map(len, heads)))
-    terms = Terms(_OPERATOR.sub(" ", query)) if with_content else None
+    terms = Terms(search_words(query)) if with_content else None
     bodies = (_body(hit, share, terms) for hit, share in zip(shown, shares, strict=True))
     return header + "".join(head + body for head, body in zip(heads, bodies, strict=True)) + footer
 
 
 def _dropped(count: int, total: int) -> str:
-    return f"\n\n[{count} of {total} hits dropped for lack of room: raise max_chars.]"
+    return f"\n\n[{count} of {total} hits dropped because they did not fit. Raise max_chars.]"
 
 
 def _fit(hits: list[Hit], room: int, with_content: bool) -> tuple[list[str], list[Hit]]:

@@ -1,30 +1,38 @@
 """A fetched page as a tool result: a slice of it, or the passages that answer a question."""
 
-from ..content.clean import UNTRUSTED, one_line, whole_url
+from collections.abc import Sequence
+
+from ..content.clean import one_line, whole_url
 from ..content.cuts import cut
 from ..content.rank import best_passages
 from ..content.split import Passage
 from ..content.terms import Terms
 from ..core.results import Page
+from .notes import UNTRUSTED, bracketed
 
-_FROM_SEARCH = "[DeepSeek could not fetch this page. This is its text from a search, perhaps partial.]"
-_NO_MATCH = "[Nothing matches the question; this is the start of the page.]"
+_FROM_SEARCH = "DeepSeek could not fetch this page. This is its text from a search, perhaps partial."
+_NO_MATCH = "Nothing matches the question; this is the start of the page."
 
 
 def render_page(
-    page: Page, url: str, max_chars: int, offset: int = 0, question: str | None = None, note: str = ""
+    page: Page,
+    url: str,
+    max_chars: int,
+    offset: int | None = None,
+    question: str | None = None,
+    notes: Sequence[str] = (),
 ) -> str:
-    notes = [line for line in (note, _FROM_SEARCH if page.from_search else "") if line]
+    notes = [_FROM_SEARCH, *notes] if page.from_search else [*notes]
     header = _header(page.title, url, notes, max_chars // 2)
     if question is not None:
         if passages := _passages(page.text, question, max_chars - len(header)):
             return header + passages
-        header = _header(page.title, url, [*notes, _NO_MATCH], max_chars // 2)
-    return header + _slice(page.text, offset, max_chars - len(header))
+        header = _header(page.title, url, [_NO_MATCH, *notes], max_chars // 2)
+    return header + _slice(page.text, offset or 0, max_chars - len(header))
 
 
 def _header(title: str, url: str, notes: list[str], room: int) -> str:
-    fixed = "".join(f"{line}\n" for line in (*notes, UNTRUSTED)) + "\n"
+    fixed = bracketed(notes, room - len(UNTRUSTED) - 2) + UNTRUSTED + "\n\n"
     room -= len(fixed)
     url_line = f"URL: {whole_url(url)}\n"
     if len(url_line) > room:

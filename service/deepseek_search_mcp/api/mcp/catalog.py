@@ -6,18 +6,19 @@ schema fails every request of a session.
 
 from mcp import types
 
+from ...auth.profiles import Profile
 from ...config.settings import Settings
-from ...core.requests import MIN_CHARS
+from ...core.requests import FRESHNESS_DAYS, MIN_CHARS
 
 
-def catalog(settings: Settings) -> list[types.Tool]:
+def catalog(settings: Settings, profile: Profile) -> list[types.Tool]:
     if seconds := settings.cache_seconds:
         search_cost = f"Each call costs money, unless it repeats one from the last {seconds} s."
         fetch_cost = f"Each page costs money; for {seconds} s, further offsets and questions on it are free."
     else:
         search_cost = "Each call costs money."
         fetch_cost = "Each call costs money, each further offset or question too."
-    limit = settings.max_output_chars
+    limit = profile.output_limit(settings.max_output_chars)
     search = _tool(
         "search",
         "Web search",
@@ -26,6 +27,11 @@ def catalog(settings: Settings) -> list[types.Tool]:
         f"(always full dates). {search_cost}",
         query={"type": "string", "description": "At most 128 characters, operators included."},
         count={"type": "integer", "minimum": 1, "maximum": 50, "description": "Hits; default 10. Same price for any."},
+        freshness={
+            "type": "string",
+            "enum": list(FRESHNESS_DAYS),
+            "description": "Only pages this recent. Use it instead of guessing today's date.",
+        },
         need_content={"type": "boolean", "description": "Also return page text, at no extra price."},
         max_chars=_max_chars(f"Default 800 a hit, or {limit} with need_content; at most {limit}."),
     )
@@ -36,7 +42,7 @@ def catalog(settings: Settings) -> list[types.Tool]:
         f"the passages that answer it. {fetch_cost}",
         url={"type": "string", "description": "A whole http:// or https:// URL."},
         question={"type": "string", "description": "Ask in the page's language. At most 256 characters."},
-        offset={"type": "integer", "minimum": 0, "description": "Read on from an offset=N. Not with question."},
+        offset={"type": "integer", "minimum": 0, "description": "Continue from an offset=N in an earlier result."},
         max_chars=_max_chars(f"Default and at most {limit}; default {min(limit, 4000)} with question."),
     )
     return [search, fetch]

@@ -20,7 +20,7 @@ from ..body import read_json_body
 from ..request import HttpRequest
 from ..response import Response
 from .catalog import catalog
-from .message import Message, error_response, parse_message
+from .message import Message, error_response, parse_message, result_response, tool_arguments
 from .sdk import SdkServer
 from .tools import Tools
 
@@ -29,6 +29,12 @@ _PARAMS: dict[str, type[BaseModel]] = {
     "ping": types.RequestParams,
     "tools/list": types.PaginatedRequestParams,
     "tools/call": types.CallToolRequestParams,
+}
+# Only tools are advertised, but some clients ask for these lists anyway, and fail on an error.
+_EMPTY_LISTS = {
+    "resources/list": "resources",
+    "resources/templates/list": "resourceTemplates",
+    "prompts/list": "prompts",
 }
 
 
@@ -64,12 +70,12 @@ class McpEndpoint:
     async def _check(self, message: Message, request: HttpRequest, context: RequestContext) -> None:
         if message.is_tool_call and message.params.get("name") in TOOLS:
             context.stats.tool = message.params["name"]
-        was_counted = await self._rate_limiter.count(context)
+        was_counted = await self._rate_limiter.count(context, is_handshake=not message.is_tool_call)
         version = request.headers.get("mcp-protocol-version")
         # `initialize` negotiates its version in its body.
         if version is not None and version not in SUPPORTED_PROTOCOL_VERSIONS and message.method != "initialize":
             raise ServiceError(Outcome.BAD_VERSION)
-        if message.id is not None and message.method not in _PARAMS:
+        if message.id is not None and message.method not in _PARAMS and message.method not in _EMPTY_LISTS:
             raise ServiceError(Outcome.UNKNOWN_METHOD)
         # Other methods cost nothing, so they are served while Redis is down.
         if message.is_tool_call and not was_counted:
@@ -78,12 +84,14 @@ class McpEndpoint:
     async def _answer(self, message: Message, context: RequestContext) -> Response:
         if message.id is None:  # A stateless server has nothing to do for a notification.
             return Response(Outcome.OK, 202)
+        if name := _EMPTY_LISTS.get(message.method):
+            return result_response(message, {name: []})
         params = _valid_params(message)
         outcome, result = Outcome.OK, None
         if message.method == "tools/list":
-            result = types.ServerResult(types.ListToolsResult(tools=catalog(self._settings)))
+            result = types.ServerResult(types.ListToolsResult(tools=catalog(self._settings, context.profile)))
         elif message.method == "tools/call":
-            outcome, text = await self._tools.call(params["name"], message.params.get("arguments") or {}, context)
+            outcome, text = await self._tools.call(params["name"], tool_arguments(message), context)
             result = types.ServerResult(types.CallToolResult(content=[types.TextContent(type="text", text=text)]))
         return Response(outcome, 200, await self._sdk.answer(message, params, result))
 
@@ -91,7 +99,7 @@ class McpEndpoint:
 def _valid_params(message: Message) -> dict[str, Any]:
     """The params as the SDK's types read them, without a tool's arguments, which the SDK must not see."""
     try:
-        params = _PARAMS[message.method].model_validate(message.params)
-        return params.model_dump(mode="json", by_alias=True, exclude_none=True, exclude={"arguments"})
+        params = _PARAMS[message.method].model_validate(message.params | {"arguments": None})
+        return params.model_dump(mode="json", by_alias=True, exclude_none=True)
     except (ValueError, PydanticSerializationError):
         raise ServiceError(Outcome.BAD_PARAMS) from None

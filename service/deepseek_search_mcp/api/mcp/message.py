@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -38,6 +39,21 @@ def parse_message(document: object) -> Message:
     if is_response and has_valid_id:
         return Message(None, "", {})
     raise ServiceError(Outcome.BAD_ENVELOPE)
+
+
+def tool_arguments(message: Message) -> dict[str, Any]:
+    """Some clients pass a model's arguments on as the JSON text that the model wrote."""
+    arguments = message.params.get("arguments")
+    if isinstance(arguments, str):
+        with suppress(ValueError, RecursionError):
+            arguments = json.loads(arguments.strip() or "null", parse_constant=int)
+    if not isinstance(arguments, dict | None):
+        raise ServiceError(Outcome.BAD_PARAMS)
+    return arguments or {}
+
+
+def result_response(message: Message, result: dict[str, object]) -> Response:
+    return Response(Outcome.OK, 200, json.dumps({"jsonrpc": "2.0", "id": message.id, "result": result}).encode())
 
 
 def error_response(error: ServiceError, message: Message | None = None) -> Response:

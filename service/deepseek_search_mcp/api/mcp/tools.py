@@ -4,15 +4,20 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
+from ...auth.profiles import TOOLS
 from ...config.settings import Settings
 from ...core.context import RequestContext
 from ...core.errors import ServiceError
 from ...core.outcomes import Outcome
-from ...core.requests import FetchRequest, SearchRequest
+from ...core.repair import repair
+from ...core.requests import MIN_CHARS, FetchRequest, SearchRequest
 from ...core.service import Service
 from ...render.hits import render_hits
+from ...render.notes import bracketed, cache_note, date_note, dropped_hits_notes
 from ...render.page import render_page
 from ..text_worker import TextWorker
+
+_HIT_COST_IN_CHARS = 200  # Rendering one hit takes about as long as ranking this much page text.
 
 
 class Tools:
@@ -21,26 +26,32 @@ class Tools:
         self._text_worker = text_worker
         self._settings = settings
 
-    async def call(self, name: str, arguments: Mapping[str, Any], context: RequestContext) -> tuple[Outcome, str]:
-        if name == "search":
-            return await self._search(SearchRequest.parse(arguments), context)
-        if name == "fetch":
-            return await self._fetch(FetchRequest.parse(arguments), context)
-        raise ServiceError(Outcome.UNKNOWN_TOOL)
+    async def call(self, name: str, given: Mapping[str, Any], context: RequestContext) -> tuple[Outcome, str]:
+        if name not in TOOLS:
+            raise ServiceError(Outcome.UNKNOWN_TOOL)
+        arguments, notes = repair(name, given, self._settings.lenient_arguments)
+        try:
+            if name == "search":
+                notes.insert(0, date_note(self._settings.today()))
+                return await self._search(SearchRequest.parse(arguments), notes, context)
+            return await self._fetch(FetchRequest.parse(arguments), notes, context)
+        except ServiceError as error:
+            if error.outcome.is_error:
+                raise
+            # "No results" and "the page cannot be read" are results too, so they carry the notes.
+            return error.outcome, bracketed(notes, MIN_CHARS - len(error.text)) + error.text
 
-    async def _search(self, request: SearchRequest, context: RequestContext) -> tuple[Outcome, str]:
+    async def _search(self, request: SearchRequest, notes: list[str], context: RequestContext) -> tuple[Outcome, str]:
         result = await self._service.search(request, context)
-        max_chars = request.output_limit(self._settings.max_output_chars)
-        render = partial(render_hits, result.hits, request.query, max_chars, request.need_content, _note(result.age))
-        return result.outcome, await self._text_worker.run(render, sum(len(hit.content) for hit in result.hits))
+        notes = [*notes, *dropped_hits_notes(result), *cache_note(result.age)]
+        max_chars = request.output_limit(context.profile.output_limit(self._settings.max_output_chars))
+        render = partial(render_hits, result.hits, request.query, max_chars, request.need_content, notes)
+        chars = sum(len(hit.content) + _HIT_COST_IN_CHARS for hit in result.hits)
+        return result.outcome, await self._text_worker.run(render, chars)
 
-    async def _fetch(self, request: FetchRequest, context: RequestContext) -> tuple[Outcome, str]:
+    async def _fetch(self, request: FetchRequest, notes: list[str], context: RequestContext) -> tuple[Outcome, str]:
         result = await self._service.fetch(request, context)
-        max_chars = request.output_limit(self._settings.max_output_chars)
-        page, note = result.page, _note(result.age)
-        render = partial(render_page, page, request.url, max_chars, request.offset, request.question, note)
-        return result.outcome, await self._text_worker.run(render, len(page.text) if request.question else 0)
-
-
-def _note(age: int | None) -> str:
-    return "" if age is None else f"[From the cache, {age} s old.]"
+        notes = [*notes, *cache_note(result.age)]
+        max_chars = request.output_limit(context.profile.output_limit(self._settings.max_output_chars))
+        render = partial(render_page, result.page, request.url, max_chars, request.offset, request.question, notes)
+        return result.outcome, await self._text_worker.run(render, len(result.page.text))
