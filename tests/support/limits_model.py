@@ -37,7 +37,7 @@ class Model:
         if call in self.records:
             return "admitted"
         if call in self.done:
-            return "over"
+            return "already_settled"
         self._reap()
         today = {profile: cost for (its_day, profile), cost in self.cost.items() if its_day == day}
         for verdict, spent, budget in (

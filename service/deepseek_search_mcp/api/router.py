@@ -16,7 +16,10 @@ from .response import Response
 
 
 class Endpoint(Protocol):
-    """One path of one API. It authenticates the request, applies the rate limit and calls the core."""
+    """One path of one API. It authenticates the request, applies the rate limit and calls the core.
+
+    It must set `context.stats.tool`. Otherwise successful calls are left out of the log and the metrics.
+    """
 
     async def handle(self, request: HttpRequest, context: RequestContext) -> Response: ...
 

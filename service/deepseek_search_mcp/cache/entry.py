@@ -24,7 +24,7 @@ T = TypeVar("T")
 
 _MOST_LOST_RACES = 10  # More than this means that the leader's key holds something unreadable.
 _LARGE_ENTRY_BYTES = 100_000
-_DECODED_SIZE = 4  # One emoji makes Python use four bytes for every character of a text.
+_MAX_EXPANSION = 4  # One emoji makes Python use four bytes for every character of a text.
 
 
 class Keys(NamedTuple):
@@ -123,9 +123,9 @@ class Entry(Generic[T]):
         if not (size := await self._backend.size(self._keys.result)):
             return False
         if size > _LARGE_ENTRY_BYTES:
-            # It costs nothing, so it may wait for as long as a paid call could take.
+            # A cache hit holds no slot, so it may wait until the call's deadline.
             await self._memory.wait_for_room(self._context, self._settings.deadline_seconds)
-            self._memory.hold(_DECODED_SIZE * size, self._context)
+            self._memory.hold(_MAX_EXPANSION * size, self._context)
         (data,) = await self._backend.get(self._keys.result)
         self.found = self._codec.decode(data)
         self._stored_value_is_unreadable = data is not None and self.found is None

@@ -59,7 +59,7 @@ def _print_json(rows: list[Row], today: BudgetStatus, settings: Settings) -> Non
     budgets = [
         {
             "profile": name,
-            "budget": to_decimal_text(budget.whole),
+            "budget": to_decimal_text(budget.limit),
             "left": to_decimal_text(budget.left),
             "currency": settings.currency,
         }
@@ -92,7 +92,7 @@ def _print_table(rows: list[Row], today: BudgetStatus, settings: Settings, days:
     def line(name: str, currency: str) -> list[str]:
         total, budget = sums[name, currency], budgets.get(name) if currency == settings.currency else None
         money = (f"{currency} {to_decimal_text(total[kind])}" for kind in ("cost", "saved"))
-        left = f"{to_decimal_text(budget.left)} of {to_decimal_text(budget.whole)}" if budget else "-"
+        left = f"{to_decimal_text(budget.left)} of {to_decimal_text(budget.limit)}" if budget else "-"
         return [name, *(str(total[kind]) for kind in Billing), *money, left]
 
     print(f"{'Today' if days == 1 else f'The last {days} days'} ({settings.timezone.key})\n")

@@ -26,12 +26,12 @@ class Row:
 
 @dataclass
 class Budget:
-    whole: int
+    limit: int
     spent: int
 
     @property
     def left(self) -> int:
-        return max(0, self.whole - self.spent)
+        return max(0, self.limit - self.spent)
 
 
 @dataclass

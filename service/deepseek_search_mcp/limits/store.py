@@ -35,7 +35,7 @@ _SHARED_FILES = {
 class Verdict(StrEnum):
     ADMITTED = "admitted"
     WAITING = "waiting"
-    OVER = "over"  # The call has already been settled.
+    ALREADY_SETTLED = "already_settled"
     SERVICE_BUDGET = "service_budget"
     PROFILE_BUDGET = "profile_budget"
     BREAKER_OPEN = "breaker_open"

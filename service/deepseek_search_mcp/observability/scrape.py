@@ -45,7 +45,7 @@ class MetricsPage:
         budgets = {("profile", name, currency): budget for name, budget in today.profiles.items()}
         if today.service:
             budgets["service", "", currency] = today.service
-        whole = {labels: budget.whole / 1e6 for labels, budget in budgets.items()}
+        whole = {labels: budget.limit / 1e6 for labels, budget in budgets.items()}
         left = {labels: budget.left / 1e6 for labels, budget in budgets.items()}
         by_profile = {(name, currency): amount / 1e6 for name, amount in today.spent.items()}
         is_open = {(tool,): (await self._store.breaker(tool)).is_open for tool in TOOLS}

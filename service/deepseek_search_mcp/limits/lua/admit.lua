@@ -1,4 +1,4 @@
--- Admits a call, charged and recorded as unknown, or queues it.
+-- Refuses, queues or admits a call. An admitted call is charged, and its billing is 'unknown' until it is settled.
 -- Returns {verdict, 1 if the worker was forgotten, ms until an open breaker lets a call through}.
 local call, day, currency, price = parse(ARGV[4]), ARGV[5], ARGV[6], ARGV[7]
 local service_budget, profile_budget = tonumber(ARGV[8]), tonumber(ARGV[9])  -- nil is no cap
@@ -6,7 +6,7 @@ local breaker_threshold = tonumber(ARGV[10])
 local record = base .. 'call:' .. call.id
 
 if redis.call('EXISTS', record) == 1 then return {'admitted', 0, 0} end
-if redis.call('ZSCORE', DONE, call.id) then return {'over', 0, 0} end
+if redis.call('ZSCORE', DONE, call.id) then return {'already_settled', 0, 0} end
 reap()
 
 local spent = redis.call('HMGET', usage_key(day), currency,
@@ -35,10 +35,10 @@ end
 
 local account = call.profile .. ' ' .. call.tool .. ' ' .. currency
 if is_probe then redis.call('HSET', breaker_key(call.tool), 'probe', call.id) end
-hold(call, LEASE)
+hold(call, LEASE_MS)
 pace(call, now)
 redis.call('SET', record, day .. ' ' .. currency .. ' ' .. price, 'EX', 2 * 86400)
 book(day, account .. ' unknown unsettled', 1)
 charge(day, account, currency, price)
-keep(day)
+renew_expiry(day)
 return {'admitted', forgotten, 0}

@@ -2,7 +2,7 @@
 --   failures, first, last   how many calls failed in a row, and when the first and the last of them did
 --   pause, until            set while it is open: the length of the pause, and its end
 --   probe                   the call that was let through after the pause
-local FIRST_PAUSE, LONGEST_PAUSE, WAIT_FOR_PROBE = 2000, 30000, 1000
+local FIRST_PAUSE_MS, LONGEST_PAUSE_MS, WAIT_FOR_PROBE_MS = 2000, 30000, 1000
 
 local function breaker_key(tool) return base .. 'breaker:' .. tool end
 
@@ -13,7 +13,7 @@ local function breaker_wait(tool, threshold)
   if not state[1] then return 0, false end
   if now < tonumber(state[1]) then return state[1] - now, false end
   -- A probe that no longer holds a slot has ended without a verdict, or its worker has died.
-  if state[2] and redis.call('ZSCORE', SLOTS, state[2]) then return WAIT_FOR_PROBE, false end
+  if state[2] and redis.call('ZSCORE', SLOTS, state[2]) then return WAIT_FOR_PROBE_MS, false end
   return 0, true
 end
 
@@ -32,10 +32,10 @@ local function breaker_record(call, health, threshold)
   redis.call('HSET', key, 'first', first or now, 'last', now)
   redis.call('EXPIRE', key, 86400)
   if pause and probe == call.id then
-    pause = math.min(2 * pause, LONGEST_PAUSE)
+    pause = math.min(2 * pause, LONGEST_PAUSE_MS)
     redis.call('HSET', key, 'pause', pause, 'until', now + pause)
   elseif not pause and threshold > 0 and failures >= threshold then
-    redis.call('HSET', key, 'pause', FIRST_PAUSE, 'until', now + FIRST_PAUSE)
+    redis.call('HSET', key, 'pause', FIRST_PAUSE_MS, 'until', now + FIRST_PAUSE_MS)
     return 'opened'
   end
   return 'unchanged'

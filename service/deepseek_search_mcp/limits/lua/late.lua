@@ -1,3 +1,3 @@
--- A request has yet to leave, or left well after its admission, behind a TLS handshake say: pacing counts it from now.
+-- Makes pacing count a request from now, because it was delayed after its admission, for example by a TLS handshake.
 pace(parse(ARGV[4]), now)
 return 0

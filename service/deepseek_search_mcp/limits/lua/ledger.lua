@@ -7,7 +7,7 @@ local function book(day, field, change)
   if redis.call('HINCRBY', usage_key(day), field, change) == 0 then redis.call('HDEL', usage_key(day), field) end
 end
 
-local function keep(day)
+local function renew_expiry(day)
   redis.call('EXPIRE', usage_key(day), 400 * 86400)
 end
 

@@ -1,7 +1,7 @@
 -- The queue. Each profile has a lane for each tool; the profile served longest ago goes next.
 -- A free slot is offered to that call, which claims it in admit.lua. An offer costs no money.
 local OFFERS, ORDER = base .. 'offers', base .. 'order'
-local OFFER, HEARTBEAT = 3000, 2000
+local OFFER_MS, HEARTBEAT_MS = 3000, 2000
 
 local function lane(tool, profile) return base .. 'lane:' .. tool .. ':' .. profile end
 local function turns(tool) return base .. 'turns:' .. tool end
@@ -12,7 +12,7 @@ end
 
 local function next_number()
   local number = redis.call('HINCRBY', ORDER, '#', 1)
-  redis.call('PEXPIRE', ORDER, IDLE)
+  redis.call('PEXPIRE', ORDER, IDLE_MS)
   return number
 end
 
@@ -20,7 +20,7 @@ end
 local function heartbeat(worker)
   local key = base .. 'worker:' .. worker
   local alive_until = tonumber(redis.call('GET', key)) or 0
-  redis.call('SET', key, now + HEARTBEAT, 'PX', IDLE)
+  redis.call('SET', key, now + HEARTBEAT_MS, 'PX', IDLE_MS)
   return alive_until > now and 0 or 1
 end
 
@@ -92,8 +92,8 @@ local function dispatch(awake)
     if not call then return end
     dequeue(call)
     take_turn(call.profile)
-    hold(call, OFFER)
-    pace(call, now + OFFER)
+    hold(call, OFFER_MS)
+    pace(call, now + OFFER_MS)
     put(OFFERS, now, call.id)
     if call.id ~= awake then redis.pcall('PUBLISH', base .. 'wake:' .. call.worker, call.id) end
   end

@@ -3,7 +3,7 @@
 local base, slot_count = KEYS[1], tonumber(ARGV[1])
 local qps = {search = tonumber(ARGV[2]), fetch = tonumber(ARGV[3])}
 local SLOTS, HELD = base .. 'slots', base .. 'held'
-local LEASE, PACE, IDLE = 8000, 1100, 900000
+local LEASE_MS, PACE_MS, IDLE_MS = 8000, 1100, 900000
 
 local function parse(id)
   local worker, tool, cap, profile = string.match(id, '^(%S+) %S+ (%S+) (%d+) (.+)$')
@@ -12,7 +12,7 @@ end
 
 local function put(key, score, member)
   local added = redis.call('ZADD', key, score, member)
-  redis.call('PEXPIRE', key, IDLE)
+  redis.call('PEXPIRE', key, IDLE_MS)
   return added == 1
 end
 
@@ -28,7 +28,7 @@ end
 
 local function hold(call, duration)
   if put(SLOTS, now + duration, call.id) then count_held(call, 1) end
-  redis.call('PEXPIRE', HELD, IDLE)
+  redis.call('PEXPIRE', HELD, IDLE_MS)
 end
 
 local function release(call)
@@ -39,11 +39,11 @@ end
 local function pace(call, sent)
   if qps[call.tool] == 0 then return end
   put(base .. 'pace:' .. call.tool, sent, call.id)
-  redis.call('ZREMRANGEBYSCORE', base .. 'pace:' .. call.tool, '-inf', now - PACE)
+  redis.call('ZREMRANGEBYSCORE', base .. 'pace:' .. call.tool, '-inf', now - PACE_MS)
 end
 
 local function paced_out(tool)
-  return qps[tool] > 0 and redis.call('ZCOUNT', base .. 'pace:' .. tool, now - PACE + 1, '+inf') >= qps[tool]
+  return qps[tool] > 0 and redis.call('ZCOUNT', base .. 'pace:' .. tool, now - PACE_MS + 1, '+inf') >= qps[tool]
 end
 
 local function tool_has_room(tool)

@@ -4,14 +4,14 @@ local worker = ARGV[4]
 reap()
 local reply = {heartbeat(worker), 0}
 for i = 5, #ARGV do
-  if not redis.call('ZSCORE', DONE, ARGV[i]) then hold(parse(ARGV[i]), LEASE) end
+  if not redis.call('ZSCORE', DONE, ARGV[i]) then hold(parse(ARGV[i]), LEASE_MS) end
 end
 dispatch()
 
 for _, tool in ipairs({'search', 'fetch'}) do
   if redis.call('EXISTS', turns(tool)) == 1 and paced_out(tool) then
     local blocking = redis.call('ZRANGE', base .. 'pace:' .. tool, -qps[tool], -qps[tool], 'WITHSCORES')
-    local wait = blocking[2] + PACE - now
+    local wait = blocking[2] + PACE_MS - now
     if reply[2] == 0 or wait < reply[2] then reply[2] = wait end
   end
 end

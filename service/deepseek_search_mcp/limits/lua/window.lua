@@ -1,14 +1,14 @@
 -- Counts a request in its profile's window. Returns 0, or the milliseconds until there is room.
 local key, id, limit = KEYS[1] .. 'window:' .. ARGV[1], ARGV[2], tonumber(ARGV[3])
-local SPAN = 60000
+local SPAN_MS = 60000
 
 if redis.call('ZSCORE', key, id) then return 0 end
-if redis.call('ZCOUNT', key, now - SPAN, '+inf') >= limit then
+if redis.call('ZCOUNT', key, now - SPAN_MS, '+inf') >= limit then
   local blocking = redis.call('ZRANGE', key, -limit, -limit, 'WITHSCORES')
-  return blocking[2] + SPAN + 1 - now
+  return blocking[2] + SPAN_MS + 1 - now
 end
 -- Adding comes before trimming: a Redis that is out of memory refuses only a script's first write.
 redis.call('ZADD', key, now, id)
-redis.call('ZREMRANGEBYSCORE', key, '-inf', now - SPAN - 1)
-redis.call('PEXPIRE', key, SPAN + 1)
+redis.call('ZREMRANGEBYSCORE', key, '-inf', now - SPAN_MS - 1)
+redis.call('PEXPIRE', key, SPAN_MS + 1)
 return 0
