@@ -1,5 +1,5 @@
 """ops/bench [speed | limits | memory | soak | EXPERIMENT ...]   prints a table and writes bench.json
-ops/bench passages XQUAD_FOLDER"""
+ops/bench passages DATA_FOLDER"""
 
 import json
 import os

@@ -119,8 +119,9 @@ def test_a_proxy_in_a_container_reaches_the_stack_and_none_of_its_other_names(st
             post = ("wget", "-Y", "off", "-qO-", *headers, "--post-data", ping, "http://127.0.0.1/deepseek")
             assert json.loads(docker("exec", proxy, *post))["result"] == {}
             for name in ("app", "nginx", "redis"):
-                found = run("docker", "exec", proxy, "wget", "-Y", "off", "-T", "1", f"http://{name}:1/", check=False)
-                assert "bad address" in found.stderr
+                (folder / "http.conf").write_text(upstream.replace("127.0.0.1:18082", f"{name}:8080"))
+                tested = run("docker", "exec", proxy, "nginx", "-e", "stderr", "-tc", "/proxy/nginx.conf", check=False)
+                assert "host not found in upstream" in tested.stderr
     finally:
         docker("network", "rm", network)
 

@@ -91,6 +91,9 @@ class NoEntry(Generic[T]):
     async def store(self, value: T, stored_at: float | None = None) -> None:
         pass
 
+    def share(self, value: T) -> None:
+        pass
+
 
 class NoCache:
     """Used when the cache is off. It finds nothing and stores nothing."""

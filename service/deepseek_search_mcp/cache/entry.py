@@ -12,7 +12,6 @@ from typing import Generic, NamedTuple, Self, TypeVar
 from ..config.settings import Settings
 from ..core.context import RequestContext
 from ..core.errors import ServiceError
-from ..core.outcomes import Outcome
 from ..core.page_memory import PageMemory
 from ..core.results import CacheResult
 from ..storage.errors import RedisUnavailable
@@ -84,6 +83,9 @@ class Entry(Generic[T]):
         else:
             self._set_state(State.STORED)
 
+    def share(self, value: T) -> None:
+        self._set_state(self._codec.encode(CacheResult(value, time.time())))
+
     async def _find_or_lead(self) -> None:
         deadline = self._context.started + self._settings.deadline_seconds
         lost_races = 0
@@ -93,7 +95,9 @@ class Entry(Generic[T]):
             if running:
                 key, flight_id = running[0]
                 ending = await follow(self._backend, key, flight_id, self._context, deadline)
-                if ending is State.STORED:
+                if isinstance(ending, bytes):
+                    self.found = self._codec.decode(ending)
+                elif ending is State.STORED:
                     await self._look_up()
                 if ending is not State.UNSENT:
                     return
@@ -136,6 +140,6 @@ class Entry(Generic[T]):
     async def _was_stored_meanwhile(self) -> bool:
         return not self._stored_value_is_unreadable and await self._backend.size(self._keys.result) > 0
 
-    def _set_state(self, state: State | Outcome) -> None:
+    def _set_state(self, state: State | bytes) -> None:
         for flight in self._flights:
             flight.state = state

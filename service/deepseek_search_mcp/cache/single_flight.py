@@ -1,7 +1,8 @@
 """Lets identical calls, on any worker, share one request. One call leads, and the others follow it.
 
 <key>:leader        The id of the current flight. It expires unless the leader keeps renewing it.
-<key>:<flight id>   That flight's state, or the word of the outcome with which it failed.
+<key>:<flight id>   That flight's state, the word of the outcome with which it failed, or a
+                        result that is not stored.
 """
 
 import asyncio
@@ -18,6 +19,7 @@ from .backends import CacheBackend
 _LEADER_SECONDS = 4
 _FINAL_STATE_SECONDS = 5
 _POLL_SECONDS = 0.04
+_RESULT = b"result:"
 _OUTAGE_SECONDS = 2.5  # Followers wait this long for a failing cache, so that a short stall does not make each one pay.
 
 
@@ -36,7 +38,7 @@ class SingleFlight:
     """The leader's side of a flight."""
 
     def __init__(self, backend: CacheBackend, key: str, call_seconds: float) -> None:
-        self.state: State | Outcome = State.UNSENT
+        self.state: State | Outcome | bytes = State.UNSENT
         self._backend = backend
         self._id = os.urandom(8).hex()
         self._leader_key = leader_key(key)
@@ -76,8 +78,7 @@ class SingleFlight:
         return await self._backend.lock(self._leader_key, self._id.encode(), _LEADER_SECONDS)
 
     async def _publish_state(self, seconds: float) -> None:
-        value = self.state.value if isinstance(self.state, State) else self.state.word.encode()
-        await self._backend.put(self._state_key, value, seconds)
+        await self._backend.put(self._state_key, _encode_state(self.state), seconds)
 
     async def _renew_forever(self) -> None:
         while True:
@@ -86,8 +87,10 @@ class SingleFlight:
                 await self._take_or_renew_lock()
 
 
-async def follow(backend: CacheBackend, key: str, flight_id: bytes, context: RequestContext, deadline: float) -> State:
-    """Waits until that flight is over, and returns STORED, UNSENT or LOST. The leader's failure is raised here too."""
+async def follow(
+    backend: CacheBackend, key: str, flight_id: bytes, context: RequestContext, deadline: float
+) -> State | bytes:
+    """Waits for that flight's end. Returns STORED, UNSENT, LOST or its result, and raises its failure."""
     context.watch_connection()
     state_key = f"{key}:{flight_id.decode(errors='replace')}"
     now = asyncio.get_running_loop().time
@@ -105,7 +108,7 @@ async def follow(backend: CacheBackend, key: str, flight_id: bytes, context: Req
             continue
         last_answer = now()
 
-        state = _parse_state(stored_state)
+        state = _parse_state(stored_state or b"")
         if isinstance(state, Outcome):
             raise ServiceError(state)
         leader_is_alive = current_flight == flight_id
@@ -119,8 +122,16 @@ async def follow(backend: CacheBackend, key: str, flight_id: bytes, context: Req
     raise ServiceError(Outcome.SHARED_CALL_LOST)
 
 
-def _parse_state(stored: bytes | None) -> State | Outcome:
+def _encode_state(state: State | Outcome | bytes) -> bytes:
+    if isinstance(state, State):
+        return state.value
+    return state.word.encode() if isinstance(state, Outcome) else _RESULT + state
+
+
+def _parse_state(stored: bytes) -> State | Outcome | bytes:
+    if stored.startswith(_RESULT):
+        return stored.removeprefix(_RESULT)
     try:
-        return State(stored or b"")
+        return State(stored)
     except ValueError:
-        return Outcome.from_word((stored or b"").decode(errors="replace")) or State.LOST
+        return Outcome.from_word(stored.decode(errors="replace")) or State.LOST

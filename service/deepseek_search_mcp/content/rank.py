@@ -1,73 +1,193 @@
-"""Chooses the passages of a page that answer a question: BM25 over passages and their paragraphs."""
+"""Scores a page's passages for a question, with BM25 on each passage, its block, its section and its headings."""
 
+import heapq
 import math
-from collections import Counter
-from collections.abc import Callable
-from itertools import chain
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+from itertools import accumulate, takewhile
 
-from .split import Passage, split
-from .terms import Terms
+from .question import Question, Term
+from .sections import ARTICLE_LEVEL, Document, Section
+from .split import Passage
 
 _SATURATION, _LENGTH_PENALTY = 1.2, 0.75
-_NEIGHBOUR_WEIGHT = 0.2  # a paragraph is likelier to be on the subject when those beside it are
+
+# Each of these is added to a passage's own score.
+_BLOCK_WEIGHT = 0.5
+_SECTION_WEIGHT = 0.4
+_PARENT_WEIGHT = 1.0
+_HEADING_WEIGHT = 0.7
+_OUTER_HEADING_WEIGHT = 0.4
+_AFTER_MATCH_WEIGHT = 0.3  # An answer often follows the words that were asked for.
+_BEFORE_MATCH_WEIGHT = 0.15
+
+# Each of these multiplies a score.
+_FADE = 0.6
+_IN_PAGE_TITLE = 0.5
+_INTRODUCTION = 1.15
+_WITHOUT_IDENTIFIER = 0.3
+_TABLE_OF_CONTENTS = 0.15
+_MENU = 0.4
+
+_INTRODUCTION_CHARS = 2000
+_CHECKED_FOR_NAVIGATION = 40  # The check is slow, and matters only for the best passages.
+_CONTENTS_TITLE = re.compile(
+    r"(?i)(?:table of )?contents|navigation|menu|on this page|in this article|目\s*[录錄]|导航"
+)
+_ENTRY_DECORATION = " \t-*+•.0123456789#`"
+_PROSE_OR_CODE = re.compile(r"[.!?:;](?:\s|$)|[。！？：；=(]|\|\s*-")
+_BEFORE_DEFINITION = r"(?:\A|\n\n|\n[*|])[ \t*`|#]{0,20}(?:-[^\n,]{0,30}[,\n][ \t`]{0,20})?"
+_MENU_SEPARATOR = re.compile(r"\n| [|·»>/] ")
 
 
-def best_passages(text: str, terms: Terms, room: int, lead_in: Callable[[Passage], str]) -> list[Passage]:
-    """In page order, neighbours joined. They fit in `room` together with each one's `lead_in`."""
-    # A lead-in is left room for, as far as that leaves room for text.
-    passages = split(text, max(room - 120, room // 2, 1))
-    scores = _score(text, passages, terms)
-    chosen: set[int] = set()
-    for index in sorted(range(len(passages)), key=scores.__getitem__, reverse=True):
-        passage = passages[index]
-        if scores[index] <= 0:
-            break
-        cost = passage.end - passage.start
-        if cost > room + 120:
-            continue
-        cost += 0 if index - 1 in chosen else len(lead_in(passage))
-        cost -= len(lead_in(passages[index + 1])) if index + 1 in chosen else 0
-        if cost <= room:
-            chosen.add(index)
-            room -= cost
-    joined: list[Passage] = []
-    for index in sorted(chosen):
-        if index - 1 in chosen:
-            joined[-1].end = passages[index].end
-        else:
-            joined.append(passages[index])
-    return joined
+@dataclass
+class Ranking:
+    scores: list[float]  # By passage.
+    order: list[int]  # The passages that have a score, best first.
+    matching: set[int]  # The passages that contain a term themselves.
+    named_sections: dict[Section, float]  # How much of the question each section's headings cover, from 0 to 1.
+    definitions: list[int]  # For each flag in the question, the passage that describes it.
+    absent: list[str]  # The question's identifiers that the page does not contain.
 
 
-def _score(text: str, passages: list[Passage], terms: Terms) -> list[float]:
-    """A passage's own score plus its paragraph's: an answer often stands a sentence or two from the words asked."""
-    found = [terms.find(text[passage.start : passage.end]) for passage in passages]
-    headings = {heading: terms.find(heading) for heading in {passage.heading for passage in passages}}
-    lengths = [passage.end - passage.start for passage in passages]
-    paragraphs: list[list[str]] = []
-    paragraph_lengths: list[int] = []
-    for passage, its_terms, length in zip(passages, found, lengths, strict=True):
-        if passage.paragraph == len(paragraphs):
-            paragraphs.append(headings[passage.heading] + its_terms)
-            paragraph_lengths.append(length)
-        else:
-            paragraphs[-1] += its_terms
-            paragraph_lengths[-1] += length
-    own = _bm25(found, lengths, terms.weights)
-    around = _bm25(paragraphs, paragraph_lengths, terms.weights)
-    beside = [_NEIGHBOUR_WEIGHT * (a + b) for a, b in zip([0.0, *around], [*around[1:], 0.0], strict=False)]
-    context = [score and score + bonus for score, bonus in zip(around, beside, strict=False)]
-    return [score + context[passage.paragraph] for score, passage in zip(own, passages, strict=True)]
+def rank(document: Document, passages: list[Passage], question: Question) -> Ranking:
+    texts = [document.text[passage.start : passage.end] for passage in passages]
+    all_terms = question.find_terms(texts)
+    terms = [term for term in all_terms if term.counts]
+    title_terms = question.find_terms([section.title for section in document.sections]) if terms else []
+    terms = _discount_page_title(document, terms, title_terms)
+    lengths = list(map(len, texts))
+
+    own = _bm25(terms, list(range(len(passages))), lengths)
+    by_block = _bm25(terms, [passage.block for passage in passages], lengths)
+    by_section, named_sections = _section_scores(document, passages, terms, title_terms, lengths)
+    after_match, before_match = _fading(own), _fading(own[::-1])[::-1]
+    scores = [
+        own[index]
+        + _BLOCK_WEIGHT * by_block[passage.block]
+        + by_section[passage.section]
+        + _AFTER_MATCH_WEIGHT * after_match[index]
+        + _BEFORE_MATCH_WEIGHT * before_match[index]
+        for index, passage in enumerate(passages)
+    ]
+    for index, _ in enumerate(takewhile(lambda passage: passage.start < _INTRODUCTION_CHARS, passages)):
+        scores[index] *= _INTRODUCTION
+    _demote_those_without_identifiers(document, passages, terms, title_terms, scores)
+    _demote_navigation(document, passages, texts, scores)
+
+    order = sorted((index for index, score in enumerate(scores) if score > 0), key=scores.__getitem__, reverse=True)
+    matching = {index for index, score in enumerate(own) if score}
+    absent = [term.identifier.text for term in all_terms if term.identifier and not term.counts]
+    return Ranking(scores, order, matching, named_sections, _definitions(texts, terms, scores), absent)
 
 
-def _bm25(documents: list[list[str]], lengths: list[int], weights: dict[str, float]) -> list[float]:
-    counts = {index: Counter(terms) for index, terms in enumerate(documents) if terms}
-    worth = {
-        term: weights[term] * math.log(1 + (len(documents) - holders + 0.5) / (holders + 0.5))
-        for term, holders in Counter(chain.from_iterable(counts.values())).items()
-    }
-    scores, total = [0.0] * len(documents), sum(lengths)
-    for index, count in counts.items():
-        damping = _SATURATION * (1 - _LENGTH_PENALTY + _LENGTH_PENALTY * lengths[index] * len(lengths) / total)
-        scores[index] = sum([worth[term] * times / (times + damping) for term, times in count.items()])
+def _fading(scores: list[float]) -> list[float]:
+    """For each passage, the best score before it, reduced for each passage that lies between."""
+    return list(accumulate(scores, lambda faded, score: max(_FADE * faded, score), initial=0.0))[:-1]
+
+
+def _discount_page_title(document: Document, terms: list[Term], title_terms: list[Term]) -> list[Term]:
+    """The words of the page's own title say which page was meant, and not which part of it."""
+    page_titles = [index for index, section in enumerate(document.sections[:4]) if document.is_whole_page(section)]
+    in_title = {term.name for term in title_terms if any(index in term.counts for index in page_titles)}
+    return [term._replace(weight=term.weight * _IN_PAGE_TITLE) if term.name in in_title else term for term in terms]
+
+
+def _rarity(holders: int, total: int) -> float:
+    return math.log(1 + (total - holders + 0.5) / (holders + 0.5))
+
+
+def _bm25(terms: list[Term], group_of: list[int], lengths: list[int]) -> list[float]:
+    """A score for each group of passages. `group_of` gives each passage's group."""
+    sizes = [0] * (max(group_of) + 1)
+    for group, length in zip(group_of, lengths, strict=True):
+        sizes[group] += length
+    groups = len(sizes) - sizes.count(0)
+    per_character = _SATURATION * _LENGTH_PENALTY * groups / sum(sizes)
+    damping = [_SATURATION * (1 - _LENGTH_PENALTY) + per_character * size for size in sizes]
+    scores = [0.0] * len(sizes)
+    for term in terms:
+        counts: dict[int, float] = defaultdict(float)
+        for index, count in term.counts.items():
+            counts[group_of[index]] += count
+        worth = term.weight * _rarity(len(counts), groups)
+        for group, count in counts.items():
+            scores[group] += worth * count / (count + damping[group])
     return scores
+
+
+def _section_scores(
+    document: Document, passages: list[Passage], terms: list[Term], title_terms: list[Term], lengths: list[int]
+) -> tuple[list[float], dict[Section, float]]:
+    """What each section adds to its passages' scores, and how much of the question its headings cover."""
+    sections = document.sections
+    index_of = {section: index for index, section in enumerate(sections)}
+    parents = [index_of[section.parent] if section.parent else 0 for section in sections]
+    by_section = _bm25(terms, [passage.section for passage in passages], lengths)
+    by_parent = _bm25(terms, [parents[passage.section] for passage in passages], lengths)
+
+    # A term is worth as much in a title as it is rare in the page. Titles are too few to measure that on them.
+    worth = {term.name: term.weight * _rarity(len(term.counts), len(passages)) for term in terms}
+    by_title = [0.0] * len(sections)
+    for term in title_terms:
+        for index, count in term.counts.items():
+            if sections[index].level != ARTICLE_LEVEL or term.identifier:  # An article's title is only its number.
+                by_title[index] += worth.get(term.name, 0) * min(count, 1)
+
+    by_parent += [0.0] * (len(sections) - len(by_parent))
+    scores, by_outer_titles = [0.0] * len(sections), [0.0] * len(sections)
+    for index in range(1, len(sections)):
+        parent = parents[index]
+        if not document.is_whole_page(sections[parent]):
+            by_outer_titles[index] = by_outer_titles[parent] + by_title[parent]
+    for index in range(len(by_section)):
+        scores[index] = (
+            _SECTION_WEIGHT * by_section[index]
+            + _PARENT_WEIGHT * by_parent[parents[index]] * (not document.is_whole_page(sections[parents[index]]))
+            + _HEADING_WEIGHT * by_title[index] * (not document.is_whole_page(sections[index]))
+            + _OUTER_HEADING_WEIGHT * by_outer_titles[index]
+        )
+    total = sum(worth.values())
+    return scores, {
+        sections[index]: (score + by_outer_titles[index]) / total for index, score in enumerate(by_title) if score
+    }
+
+
+def _demote_those_without_identifiers(
+    document: Document, passages: list[Passage], terms: list[Term], title_terms: list[Term], scores: list[float]
+) -> None:
+    """A question about version 1.21.4 is not answered by a passage about another version."""
+    blocks = {passages[index].block for term in terms if term.identifier for index in term.counts}
+    if not blocks:
+        return
+    titled = {document.sections[index] for term in title_terms if term.identifier for index in term.counts}
+    for section in document.sections:
+        if section.parent in titled:
+            titled.add(section)
+    for index, passage in enumerate(passages):
+        if passage.block not in blocks and document.sections[passage.section] not in titled:
+            scores[index] *= _WITHOUT_IDENTIFIER
+
+
+def _demote_navigation(document: Document, passages: list[Passage], texts: list[str], scores: list[float]) -> None:
+    titles = {section.title.strip(_ENTRY_DECORATION) for section in document.sections} - {""}
+    for index in heapq.nlargest(_CHECKED_FOR_NAVIGATION, range(len(scores)), key=scores.__getitem__):
+        passage, section = passages[index], document.sections[passages[index].section]
+        body = texts[index][max(0, section.body_start - passage.start) :]
+        entries = [entry for part in _MENU_SEPARATOR.split(body) if (entry := part.strip(_ENTRY_DECORATION))]
+        listed_titles = sum(entry in titles for entry in entries)
+        if listed_titles >= max(2, len(entries) / 2) or (len(entries) > 2 and _CONTENTS_TITLE.fullmatch(section.title)):
+            scores[index] *= _TABLE_OF_CONTENTS
+        elif 4 <= len(entries) >= len(body) / 35 and passage.table_header is None and not _PROSE_OR_CODE.search(body):
+            scores[index] *= _MENU
+
+
+def _definitions(texts: list[str], terms: list[Term], scores: list[float]) -> list[int]:
+    """A manual describes a flag on a line that starts with it, or with its short form."""
+    found = []
+    for term in terms:
+        if term.identifier and term.identifier.kind == "flag":
+            starts_line = re.compile(rf"{_BEFORE_DEFINITION}{re.escape(term.identifier.text)}(?![\w-])")
+            found.append(max(term.counts, key=lambda index: (bool(starts_line.search(texts[index])), scores[index])))
+    return found

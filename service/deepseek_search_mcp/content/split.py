@@ -1,66 +1,117 @@
-"""Splits a page into passages that cover it exactly, in time proportional to its length."""
+"""Splits a page into blocks, such as paragraphs, lists and tables, and those into passages. It takes linear time."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from .cuts import cut
+from .sections import Document, Section
 
-SIZE = 400
-_SHORTEST = 80  # shorter paragraphs and sections join the next
-_HEADING = re.compile(r"^#{1,6} +(\S.{0,200})", re.MULTILINE)
-_HEADINGS_ONLY = re.compile(r"\s*(?:#{1,6} .*\n\s*)*")
-_FENCE = re.compile(r"^ {0,3}(?:```|~~~)", re.MULTILINE)
+PASSAGE_CHARS = 400
+_SHORTEST_BLOCK = 60  # A shorter paragraph joins the next one.
+_LONGEST_JOINED_BLOCK = 4000
+
+_BLANK_LINES = re.compile(r"\n(?:[ \t]*+\n)++")
+_LINE_START = re.compile(r"([ \t]*)([-*+•]\)? |\d+[.)、] ?|[（(][一二三四五六七八九十\w]{1,3}[)）])?")
+_TABLE_RULE = re.compile(r"\n(?=[^\n]*\|) {0,3}\|? *:?-+:? *(?:\| *:?-+:? *)*\|? *\n")
+_SENTENCE_END = (
+    r"[.!?][\"')”’]? (?=[^a-z\d(\[,])|[。！？][”」』）]?"  # Not the full stop in "et al. 2020" or "e.g. this".
+)
+_BREAK = re.compile(rf"\n+|{_SENTENCE_END}")
+_LAST_BREAK = re.compile(rf"(?s).*\n\n|.*\n(?! )|.*(?:{_SENTENCE_END})|.*\n")
 _ROW_OR_CODE = re.compile(r" *\||    |\t|.*\|.*\|")
+INTRODUCES_NEXT = ("?", "？", ":", "：")
 
 
 @dataclass(slots=True)
 class Passage:
     start: int
     end: int
-    paragraph: int  # shared by the passages of one paragraph
-    heading: str  # of its section, if it does not begin with it
+    block: int  # The same number for all passages of one block.
+    section: int  # An index into the document's sections.
+    table_header: int | None = None  # For a table's rows: the index of the passage that holds its header.
 
 
-def split(text: str, longest: int) -> list[Passage]:
-    """No passage is over `longest`. A line of code or of a table is cut only if it is over that by itself."""
+def split(document: Document, longest: int, offset: int = 0) -> list[Passage]:
+    """The passages cover the page exactly, from `offset` on. None is longer than `longest`."""
     passages: list[Passage] = []
-    start, paragraph, heading, fenced = 0, 0, "", False
-    while start < len(text):
-        end = _end(text, start, longest, fenced)
-        own = [
-            found for found in _HEADING.finditer(text, start, end) if not _fenced_at(text, start, found.start(), fenced)
-        ]
-        opens_section = bool(own) and not text[start : own[0].start()].strip()
-        passages.append(Passage(start, end, paragraph, "" if opens_section else heading))
-        heading = own[-1][1] if own else heading
-        fenced = _fenced_at(text, start, end, fenced)
-        paragraph += text.startswith("\n\n", end - 2) or text.startswith("#", end)
-        start = end
+    block = 0
+    for index, section in enumerate(document.sections):
+        for start, end in _blocks(document, section, max(offset, section.start)):
+            if end - start <= min(PASSAGE_CHARS, longest):
+                passages.append(Passage(start, end, block, index))
+            else:
+                _split_block(document, Passage(start, end, block, index), longest, passages)
+            block += 1
     return passages
 
 
-def _fenced_at(text: str, start: int, place: int, fenced_at_start: bool) -> bool:
-    return fenced_at_start ^ (len(_FENCE.findall(text, start, place)) % 2 == 1)
+def _blocks(document: Document, section: Section, start: int) -> Iterator[tuple[int, int]]:
+    text, end = document.text, section.own_end
+    while start < end:
+        body = max(start, section.body_start)  # A heading stays with the text below it.
+        stop = min(end, body + _SHORTEST_BLOCK)
+        first_line = body + (body > start and text.startswith("\n", body))
+        while blank := _BLANK_LINES.search(text, stop, end):
+            stop = blank.end()
+            if document.fences and (fence := document.fence_at(stop - 1)):
+                stop = min(end, max(stop, fence.end - 1))
+            elif stop - start > _LONGEST_JOINED_BLOCK or not _continues(text, first_line, blank):
+                break
+        else:
+            stop = end
+        yield start, stop
+        start = stop
 
 
-def _end(text: str, start: int, longest: int, fenced: bool) -> int:
-    limit = min(start + min(SIZE, longest), len(text))
-    headings = _HEADINGS_ONLY.match(text, start, limit)
-    body = headings.end() if headings else start  # a heading stays with the text below it
-    if body > start:
-        limit = min(body + SIZE, start + longest, len(text))
-    blank = text.find("\n\n", max(body, start + _SHORTEST), limit)
-    for found in _HEADING.finditer(text, max(body + 1, start + _SHORTEST), limit if blank < 0 else blank):
-        if not _fenced_at(text, start, found.start(), fenced):
-            return found.start()
-    if blank >= 0:
-        return blank + 2
-    end = cut(text, body, limit - body) if limit > body else limit
-    if end == len(text) or text[end - 1] == "\n":
+def _continues(text: str, first_line: int, blank: re.Match[str]) -> bool:
+    """Whether the paragraph after the blank line belongs to the same block as the text before it."""
+    if text.endswith(INTRODUCES_NEXT, 0, blank.start()):
+        return True
+    following = _LINE_START.match(text, blank.end())
+    if not following or not following[0]:
+        return False
+    first = _LINE_START.match(text, first_line)
+    is_indented_further = first is not None and len(following[1]) > len(first[1])
+    return is_indented_further or following[2] is not None  # The latter is a list item.
+
+
+def _split_block(document: Document, block: Passage, longest: int, passages: list[Passage]) -> None:
+    text, start, header = document.text, block.start, None
+
+    def add_up_to(end: int) -> None:
+        nonlocal start
+        while start < end:
+            stop = _passage_end(document, start, end, longest)
+            passages.append(Passage(start, stop, block.block, block.section, header))
+            start = stop
+
+    # A table's header gets a passage of its own, so that it can be shown with any of the rows.
+    has_pipe = text.find("|", start, block.end) >= 0
+    for rule in _TABLE_RULE.finditer(text, start, block.end) if has_pipe else ():
+        add_up_to(text.rfind("\n", start, rule.start()) + 1)
+        header, first = None, len(passages)
+        add_up_to(rule.end())
+        header = first
+    add_up_to(block.end)
+
+
+def _passage_end(document: Document, start: int, end: int, longest: int) -> int:
+    text, size = document.text, min(PASSAGE_CHARS, longest)
+    if end - start <= size:
         return end
-    line = max(start, text.rfind("\n", start, end) + 1)
-    line_end = text.find("\n", end, line + longest) + 1 or (len(text) if len(text) - line <= longest else 0)
-    whole = line == 0 or text[line - 1] == "\n"
-    if line_end and whole and (_fenced_at(text, start, line, fenced) or _ROW_OR_CODE.match(text, line, end)):
-        return line_end if line_end - start <= longest else line
-    return end
+    # The last line end or sentence end in the second half, or else the first one a little further on.
+    found = _LAST_BREAK.match(text, start + size // 2, start + size) or _BREAK.search(
+        text, start + size, min(end, start + longest, start + 2 * size)
+    )
+    stop = found.end() if found else cut(text, start, size)
+    if text[stop - 1] == "\n":
+        return stop
+    # A table row or a line of code is cut only if it is longer than `longest` by itself.
+    line_start = max(start, text.rfind("\n", start, stop) + 1)
+    is_whole_line = line_start == 0 or text[line_start - 1] == "\n"
+    if is_whole_line and (_ROW_OR_CODE.match(text, line_start, stop) or document.fence_at(line_start)):
+        if line_start > start:
+            return line_start
+        return text.find("\n", stop, min(end, start + longest)) + 1 or stop
+    return stop

@@ -5,6 +5,7 @@ from typing import Protocol, TypeVar
 
 from ..auth.profiles import Tool
 from .context import RequestContext
+from .outcomes import Outcome
 from .requests import FetchRequest, SearchRequest
 from .results import CacheResult, Hit, Page
 
@@ -21,6 +22,9 @@ class CacheEntry(Protocol[T]):
         """Records that the request is about to be sent. False means that an identical call has sent it meanwhile."""
 
     async def store(self, value: T, stored_at: float | None = None) -> None: ...
+
+    def share(self, value: T) -> None:
+        """Gives the value to the identical calls that are waiting for it, without storing it for later ones."""
 
 
 class Cache(Protocol):
@@ -44,6 +48,7 @@ class Lease(Protocol):
     """Permission to send one paid request. Implemented in limits/lease_keeper.py."""
 
     deadline: float  # On the event loop's clock.
+    outcome: Outcome  # What the call is settled as, if the block ends without an error. It starts as OK.
 
     def mark_sent(self) -> None:
         """Must be called at the moment that the request leaves. Until then, a failure costs nothing."""

@@ -81,6 +81,12 @@ class Outcome(Enum):
         is_error=False,
         health=Health.UP,
     )
+    PAGE_WALL = Definition(
+        text="The site showed a captcha, a login wall or a JavaScript shell instead of the page.",
+        is_error=False,
+        billing=Billing.BILLED,
+        health=Health.UP,
+    )
     PAGE_TOO_LARGE = Definition(
         text="The page is too large to read. Look for a page with only the part that you need, or search for it with "
         "need_content.",

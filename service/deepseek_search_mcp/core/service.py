@@ -13,14 +13,15 @@ A call that ends without a result raises ServiceError.
 from dataclasses import replace
 
 from ..config.settings import Settings
+from ..content.walls import find_wall
 from .context import RequestContext
 from .errors import ServiceError
 from .freshness import apply_freshness
-from .interfaces import Cache, Limits, Upstream
+from .interfaces import Cache, CacheEntry, Limits, Upstream
 from .outcomes import Outcome
 from .page_memory import PageMemory
 from .requests import FetchRequest, SearchRequest
-from .results import FetchResult, SearchResult
+from .results import FetchResult, Page, SearchResult
 
 
 class Service:
@@ -64,7 +65,8 @@ class Service:
             async with self._cache.page_entry(request, context) as entry:
                 if entry.found:
                     await self._limits.record_cache_hit("fetch", context)
-                    return FetchResult(Outcome.CACHED, entry.found.value, entry.found.age)
+                    outcome = Outcome.PAGE_WALL if find_wall(entry.found.value.text) else Outcome.CACHED
+                    return FetchResult(outcome, entry.found.value, entry.found.age)
 
                 try:
                     async with self._limits.lease("fetch", context) as lease:
@@ -74,15 +76,29 @@ class Service:
                             continue
                         page = await self._deepseek.fetch(request, lease)
                         self._memory.hold_texts([page.text], context)
+                        if find_wall(page.text):
+                            lease.outcome = Outcome.PAGE_WALL
                     # This is checked after the settle, because DeepSeek does bill a page of white space.
                     if not page.text or page.text.isspace():
                         raise ServiceError(Outcome.PAGE_EMPTY)
                 except ServiceError as error:
                     # An outcome that is not an error means that this one page could not be read.
-                    if error.outcome.is_error or not (fallback := await self._cache.fallback_page(request, context)):
+                    if error.outcome.is_error or not (rescued := await self._rescue(request, entry, context)):
                         raise
-                    await entry.store(fallback.value, fallback.stored_at)
-                    return FetchResult(Outcome.RESCUED, fallback.value, fallback.age)
+                    return rescued
 
+                if lease.outcome is Outcome.PAGE_WALL:
+                    entry.share(page)
+                    return await self._rescue(request, entry, context) or FetchResult(Outcome.PAGE_WALL, page)
                 await entry.store(page)
                 return FetchResult(Outcome.OK, page)
+
+    async def _rescue(
+        self, request: FetchRequest, entry: CacheEntry[Page], context: RequestContext
+    ) -> FetchResult | None:
+        """Answers with the page's text from an earlier search, if the cache has it."""
+        fallback = await self._cache.fallback_page(request, context)
+        if not fallback or find_wall(fallback.value.text):
+            return None
+        await entry.store(fallback.value, fallback.stored_at)
+        return FetchResult(Outcome.RESCUED, fallback.value, fallback.age)

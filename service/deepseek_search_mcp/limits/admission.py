@@ -70,16 +70,14 @@ class Admission:
             context.raise_if_cancelled()
             admitted_at = time.perf_counter()
             yield lease
-            # A lease is cancelled when an identical call has sent the request, whose result this call will share.
-            outcome = Outcome.CACHED if lease.cancelled else Outcome.OK
-            health = outcome.health
+            outcome, health = lease.outcome, lease.outcome.health
         except ServiceError as error:
             outcome, health = error.outcome, error.health
             raise
         finally:
             if admitted_at is not None and outcome is not Outcome.CACHED:
                 stats.upstream_seconds = time.perf_counter() - admitted_at
-            was_sent = outcome is Outcome.OK or (lease is not None and lease.sent)
+            was_sent = outcome.billing is Billing.BILLED or (lease is not None and lease.sent)
             stats.billing = outcome.billing if was_sent else Billing.FREE
             # A refused call is settled too: it may be in the queue, or Redis may have admitted it and lost the reply.
             await self._keeper.settle(Settlement(call, stats.billing, outcome, health))

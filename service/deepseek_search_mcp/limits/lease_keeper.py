@@ -28,10 +28,10 @@ class Lease:
     confirmed_at: float  # When Redis was last asked to grant or renew it, on the event loop's clock.
     on_sent_late: Callable[[CallId], None]
     sent: bool = False
-    cancelled: bool = False
+    outcome: Outcome = Outcome.OK
 
     def cancel(self) -> None:
-        self.cancelled = True
+        self.outcome = Outcome.CACHED  # The call will share the result of an identical one.
 
     def mark_sent(self) -> None:
         self.sent = True

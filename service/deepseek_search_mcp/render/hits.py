@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from ..content.clean import clean, one_line, whole_url
 from ..content.cuts import cut
-from ..content.rank import best_passages
-from ..content.terms import Terms
+from ..content.excerpts import Overhead, choose_excerpts
+from ..content.question import Question
+from ..content.sections import Document
 from ..core.query import search_words
 from ..core.results import Hit
 from .notes import UNTRUSTED, bracketed
@@ -16,8 +17,9 @@ _NONE_LEFT = "No hits are left. Try other words, or fewer restrictions."
 _CUT = " [cut]"
 _PAGE_TEXT = "\nPage text:"
 _GAP = "[…]\n"
-_LEAST_TEXT = 60  # a hit is dropped rather than shown with less
-_LEAST_EXCERPT = 200  # in less, passages would be scraps, and so many that ranking them is slow
+_GAP_OVERHEAD = Overhead(label=lambda start, headings: len(f"\n> {_GAP}"), cut_mark=0)
+_LEAST_TEXT = 60  # A hit is dropped rather than shown with less.
+_LEAST_EXCERPT = 200  # With less room than this, a hit's page text would be only scraps, so it is left out.
 
 
 def render_hits(
@@ -34,8 +36,8 @@ def render_hits(
         heads, shown = _fit(hits, room - len(_dropped(len(hits), len(hits))), with_content)
         footer = _dropped(len(hits) - len(shown), len(hits))
     shares = _share([_need(hit, with_content) for hit in shown], room - len(footer) - sum(map(len, heads)))
-    terms = Terms(search_words(query)) if with_content else None
-    bodies = (_body(hit, share, terms) for hit, share in zip(shown, shares, strict=True))
+    question = Question(search_words(query)) if with_content else None
+    bodies = (_body(hit, share, question) for hit, share in zip(shown, shares, strict=True))
     return header + "".join(head + body for head, body in zip(heads, bodies, strict=True)) + footer
 
 
@@ -86,25 +88,25 @@ def _need(hit: Hit, with_content: bool) -> int:
     return _quoted_length(hit.summary) + content
 
 
-def _body(hit: Hit, room: int, terms: Terms | None) -> str:
-    if not (terms and hit.content):
+def _body(hit: Hit, room: int, question: Question | None) -> str:
+    if not (question and hit.content):
         return _quote(hit.summary, room)
     content_need = len(_PAGE_TEXT) + _quoted_length(hit.content)
     summary = _quote(hit.summary, max(room // 3, room - content_need))
     left = room - len(summary) - len(_PAGE_TEXT)
     if left >= min(_LEAST_EXCERPT, content_need - len(_PAGE_TEXT)):
-        return summary + _PAGE_TEXT + _quote(_excerpt(clean(hit.content), terms, left), left)
+        return summary + _PAGE_TEXT + _quote(_excerpt(clean(hit.content), question, left), left)
     if hit.summary:
         return _quote(hit.summary, room - len(_PAGE_TEXT + _CUT)) + _PAGE_TEXT + _CUT
     return _PAGE_TEXT + _quote(hit.content, left)
 
 
-def _excerpt(text: str, terms: Terms, room: int) -> str:
+def _excerpt(text: str, question: Question, room: int) -> str:
     """The part of a page that best matches the query, marked where something is left out."""
     if _quoted_length(text) <= room:
         return text
     room = room * len(text) // _quoted_length(text) - len(_GAP) - 8
-    chosen = best_passages(text, terms, room, lambda _: f"\n> {_GAP}")
+    chosen = choose_excerpts(Document(text), question, room, _GAP_OVERHEAD).shown
     pieces = [(_GAP if passage.start else "") + text[passage.start : passage.end].strip("\n") for passage in chosen]
     return "\n".join([*pieces, _GAP.strip()] if chosen[-1].end < len(text) else pieces) if chosen else text
 

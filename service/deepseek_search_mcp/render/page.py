@@ -1,17 +1,26 @@
 """A fetched page as a tool result: a slice of it, or the passages that answer a question."""
 
+import re
 from collections.abc import Sequence
 
 from ..content.clean import one_line, whole_url
 from ..content.cuts import cut
-from ..content.rank import best_passages
-from ..content.split import Passage
-from ..content.terms import Terms
+from ..content.question import Question
+from ..content.sections import Document
+from ..content.walls import find_wall
 from ..core.results import Page
 from .notes import UNTRUSTED, bracketed
+from .outline import render_outline, section_for_fragment
+from .passages import render_passages
 
-_FROM_SEARCH = "DeepSeek could not fetch this page. This is its text from a search, perhaps partial."
+_FROM_SEARCH = "DeepSeek could not fetch this page. This is its text from a search, which may be incomplete."
+_WALL = "This seems to be {}, not the page itself. Try another source."
 _NO_MATCH = "Nothing matches the question; this is the start of the page."
+_NO_MATCH_AFTER_OFFSET = "Nothing from that offset on matches the question; this is the text there."
+_OTHER_SCRIPT = "The page is written in another script than the question. Ask in the page's language."
+_AT_FRAGMENT = "This starts at the heading that the URL's fragment names. For the top of the page, give offset 0."
+_OUTLINE_SHARE = 0.15
+_ARXIV_PDF = re.compile(r"https?://(?:\w+\.)?arxiv\.org/pdf/([\w./-]{1,40}?)(?:\.pdf)?/?(?:[?#].*)?")
 
 
 def render_page(
@@ -22,48 +31,71 @@ def render_page(
     question: str | None = None,
     notes: Sequence[str] = (),
 ) -> str:
-    notes = [_FROM_SEARCH, *notes] if page.from_search else [*notes]
-    header = _header(page.title, url, notes, max_chars // 2)
-    if question is not None:
-        if passages := _passages(page.text, question, max_chars - len(header)):
+    document, start = Document(page.text), offset or 0
+    notes = [*_notes_about(page), *notes]
+    if question and start < len(page.text):
+        asked = Question(question)
+        if asked.is_in_another_script(page.text):
+            notes.insert(0, _OTHER_SCRIPT)
+        header = _header(page.title, url, notes, max_chars // 2)
+        if whole := _rest_of_page(page.text, start, max_chars - len(header)):
+            return header + whole
+        if passages := render_passages(document, asked, max_chars - len(header), start):
             return header + passages
-        header = _header(page.title, url, [_NO_MATCH, *notes], max_chars // 2)
-    return header + _slice(page.text, offset or 0, max_chars - len(header))
+        notes.insert(0, _NO_MATCH_AFTER_OFFSET if start else _NO_MATCH)
+    elif offset is None and (section := section_for_fragment(document, url)):
+        start = section.start
+        notes.insert(0, _AT_FRAGMENT)
+    header = _header(page.title, url, notes, max_chars // 2)
+    outline_chars = int(_OUTLINE_SHARE * max_chars) if not offset else 0
+    return header + _slice(document, start, max_chars - len(header), outline_chars)
 
 
-def _header(title: str, url: str, notes: list[str], room: int) -> str:
-    fixed = bracketed(notes, room - len(UNTRUSTED) - 2) + UNTRUSTED + "\n\n"
-    room -= len(fixed)
+def other_addresses(url: str) -> str:
+    """A sentence to add when the page could not be read, or ""."""
+    if paper := _ARXIV_PDF.fullmatch(url):
+        return f" For this paper, try https://arxiv.org/html/{paper[1]} or https://arxiv.org/abs/{paper[1]}"
+    return ""
+
+
+def _notes_about(page: Page) -> list[str]:
+    if page.from_search:
+        return [_FROM_SEARCH]
+    return [_WALL.format(wall.value)] if (wall := find_wall(page.text)) else []
+
+
+def _header(title: str, url: str, notes: list[str], max_chars: int) -> str:
+    fixed = bracketed(notes, max_chars - len(UNTRUSTED) - 2) + UNTRUSTED + "\n\n"
+    room = max_chars - len(fixed)
     url_line = f"URL: {whole_url(url)}\n"
     if len(url_line) > room:
         url_line = ""
-    title_room = min(200, room - len(url_line) - len("Title: \n"))
-    title = one_line(title, title_room) if title_room >= 8 else ""
+    title_chars = min(200, room - len(url_line) - len("Title: \n"))
+    title = one_line(title, title_chars) if title_chars >= 8 else ""
     return (f"Title: {title}\n" if title else "") + url_line + fixed
 
 
-def _slice(text: str, offset: int, room: int) -> str:
-    total = len(text)
-    if offset >= total:
-        return f"[That offset is past the end: the page has {total} characters.]"
-    ending = f"\n\n[End of the page: {total} characters in all.]"
-    if total - offset + len(ending) <= room:
-        return text[offset:] + ending
-    end = cut(text, offset, room - len(_read_on(total, total)))
-    return text[offset:end] + _read_on(end, total)
+def _rest_of_page(text: str, start: int, max_chars: int) -> str | None:
+    ending = f"\n\n[End of the page: {len(text)} characters in all.]"
+    return text[start:] + ending if len(text) - start + len(ending) <= max_chars else None
 
 
-def _read_on(end: int, total: int) -> str:
-    return f"\n\n[Cut: the page has {total} characters.] To read on, fetch with offset={end}"
+def _slice(document: Document, start: int, max_chars: int, outline_chars: int) -> str:
+    text = document.text
+    if start >= len(text):
+        return f"[That offset is past the end: the page has {len(text)} characters.]"
+    if whole := _rest_of_page(text, start, max_chars):
+        return whole
+    outline = render_outline(document, outline_chars) if outline_chars else ""
+    ending = f"\n\n{outline}[Cut: the page has {len(text)} characters.] To read on, fetch with offset="
+    end = _slice_end(document, start, max_chars - len(ending) - len(str(len(text))))
+    return f"{text[start:end]}{ending}{end}"
 
 
-def _passages(text: str, question: str, room: int) -> str:
-    ending = f"[These passages best match the question. The page has {len(text)} characters.]"
-    chosen = best_passages(text, Terms(question), room - len(ending), lambda passage: _label(passage) + "\n\n")
-    shown = "".join(f"{_label(passage)}{text[passage.start : passage.end].rstrip()}\n\n" for passage in chosen)
-    return shown and shown + ending
-
-
-def _label(passage: Passage) -> str:
-    section = f" In: {one_line(passage.heading, 40)}" if passage.heading else ""
-    return f"[offset={passage.start}]{section}\n"
+def _slice_end(document: Document, start: int, max_chars: int) -> int:
+    """Before a heading in the last fifth of the slice if there is one, and otherwise at the best break."""
+    limit = start + max_chars
+    late = [section for section in document.sections if limit - max_chars // 5 <= section.start <= limit]
+    if late:
+        return min(reversed(late), key=lambda section: section.level).start
+    return cut(document.text, start, max_chars)

@@ -14,7 +14,7 @@ from ...core.requests import MIN_CHARS, FetchRequest, SearchRequest
 from ...core.service import Service
 from ...render.hits import render_hits
 from ...render.notes import bracketed, cache_note, date_note, dropped_hits_notes
-from ...render.page import render_page
+from ...render.page import other_addresses, render_page
 from ..text_worker import TextWorker
 
 _HIT_COST_IN_CHARS = 200  # Rendering one hit takes about as long as ranking this much page text.
@@ -39,7 +39,8 @@ class Tools:
             if error.outcome.is_error:
                 raise
             # "No results" and "the page cannot be read" are results too, so they carry the notes.
-            return error.outcome, bracketed(notes, MIN_CHARS - len(error.text)) + error.text
+            text = error.text + other_addresses(arguments.get("url", ""))
+            return error.outcome, bracketed(notes, MIN_CHARS - len(text)) + text
 
     async def _search(self, request: SearchRequest, notes: list[str], context: RequestContext) -> tuple[Outcome, str]:
         result = await self._service.search(request, context)

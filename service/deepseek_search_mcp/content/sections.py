@@ -1,0 +1,123 @@
+"""A page's tree of sections: from its Markdown headings, and from the titles that plain text has."""
+
+import re
+from bisect import bisect
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from .markdown import Fence, Heading, scan_markdown
+
+_MOST_HEADINGS = 10_000  # Of each kind. It bounds the time and memory for a page that is nothing but headings.
+_LONGEST_TITLE = 200
+
+CHINESE_NUMERAL = "[零〇一二两三四五六七八九十百千0-9０-９]{1,12}"
+_PLAIN_TITLE = re.compile(
+    r"\n(?:"
+    r"(?P<changes>Changes (?:with|in|for) (?:\S+ ){0,3}v?\d+\.\d[\w.+-]*).{0,80}(?=\n)"
+    r"|(?P<version>(?:(?:Version|Release) v?|v)\d+\.\d[\w.+-]*|\d+\.\d+\.\d+(?= +[(\[-] ?\d))"
+    r"(?:[ :].{0,30})?(?<![.,])(?=\n)"
+    r"|(?P<debian>[a-z][\w.+-]+ \(\d\S*\)) .{0,40}; urgency=.*"
+    r"|(?P<manual>[A-Z][A-Z -]{2,40})(?=\n {3,}\S)"
+    rf"|[ \t\u3000]*(?P<division>第{CHINESE_NUMERAL}(?P<kind>[编編章节節]|分编|部分)[^\n。，；]{{0,40}})(?=\n)"
+    rf"|[ \t\u3000]*(?:\*\*)?(?P<article>第{CHINESE_NUMERAL}[条條](?:之[一二三四五六七八九十]+)?)(?=[\s【（:：*])"
+    r")"
+)
+# Markdown has levels 1 to 6, so most of these lie inside any Markdown heading.
+ARTICLE_LEVEL = 11
+_PLAIN_LEVELS = {"changes": 1, "version": 7, "debian": 7, "manual": 7, "article": ARTICLE_LEVEL}
+_DIVISION_LEVELS = {"编": 7, "編": 7, "部分": 7, "分编": 8, "章": 9, "节": 10, "節": 10}
+
+_CODE = re.compile(r"\s*(?:[$>]+ |\./|[a-z_][\w.-]*(?:$|[ (\[=:])|[A-Z_]+[ =]\S|.*(?: = |\w\(|[;{}\\]$))")
+_SENTENCE_END = tuple(".!?。！？")
+
+
+@dataclass(slots=True, eq=False)
+class Section:
+    start: int
+    body_start: int
+    own_end: int  # Where its first subsection begins.
+    end: int  # Where its last subsection ends.
+    level: int
+    title: str
+    parent: "Section | None"
+
+    def path(self) -> "list[Section]":
+        """From the outermost section to this one."""
+        return [*self.parent.path(), self] if self.parent else [self]
+
+
+class Document:
+    """`sections` is in page order, and their own texts cover the page. The first has no title: it is the whole page."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        marks = list(islice(scan_markdown(text), _MOST_HEADINGS))
+        self.fences = [mark for mark in marks if isinstance(mark, Fence)]
+        self._fence_starts = [fence.start for fence in self.fences]
+        headings = [mark for mark in marks if isinstance(mark, Heading) and mark.title]
+        if not self.fences:
+            headings = list(_without_comments(text, headings))
+        plain = list(islice(_plain_titles(text), _MOST_HEADINGS))
+        # Nothing is known about the text after the last heading that was looked at.
+        headings += [
+            Heading(found[-1].end, found[-1].end, 0, "") for found in (marks, plain) if len(found) == _MOST_HEADINGS
+        ]
+        headings += [heading for heading in plain if not self.fence_at(heading.start)]
+        self.sections = _build_tree(sorted(headings, key=lambda heading: heading.start), len(text))
+
+    def is_whole_page(self, section: Section) -> bool:
+        """Whether the section spans nearly everything, so that its title tells no passage from another."""
+        return section.end - section.start > 0.9 * len(self.text)
+
+    def fence_at(self, position: int) -> Fence | None:
+        index = bisect(self._fence_starts, position) - 1
+        return self.fences[index] if index >= 0 and position < self.fences[index].end else None
+
+
+def _plain_titles(text: str) -> Iterator[Heading]:
+    for line in _PLAIN_TITLE.finditer(f"\n{text}\n"):
+        kind = "division" if line["division"] else str(line.lastgroup)
+        level = _DIVISION_LEVELS[line["kind"]] if kind == "division" else _PLAIN_LEVELS[kind]
+        yield Heading(line.start(), line.end() - 1, level, line[kind])
+
+
+def _without_comments(text: str, headings: list[Heading]) -> Iterator[Heading]:
+    """DeepSeek strips the fences from an HTML page's code, which makes a `# comment` look like a heading."""
+    has_subheadings = False
+    for heading in headings:
+        if heading.start and text.startswith("#", heading.start) and _is_comment(text, heading, has_subheadings):
+            continue
+        has_subheadings |= heading.level > 1
+        yield heading
+
+
+def _is_comment(text: str, heading: Heading, has_subheadings: bool) -> bool:
+    above = text[max(0, heading.start - 200) : heading.start - 1].rpartition("\n")[2]
+    following = text[heading.end : heading.end + 200]
+    below = following.partition("\n")[0]
+    if heading.level > 1:
+        return _is_code(above) and _is_code(below)
+    if any(_is_code(line) or line.startswith("# ") for line in (above, below)):
+        return True
+    # Below subheadings, a new top-level heading is rare, and has blank lines around it.
+    return has_subheadings and (bool(above and below) or _is_code(following.lstrip("\n").partition("\n")[0]))
+
+
+def _is_code(line: str) -> bool:
+    return bool(line) and not line.rstrip().endswith(_SENTENCE_END) and _CODE.match(line) is not None
+
+
+def _build_tree(headings: list[Heading], length: int) -> list[Section]:
+    sections = [Section(0, 0, length, length, -1, "", None)]
+    for heading in headings:
+        parent = sections[-1]
+        if heading.start < parent.body_start or heading.start >= length:  # Two rules matched the same title.
+            continue
+        parent.own_end = heading.start
+        while parent.parent and parent.level >= heading.level:
+            parent.end = heading.start
+            parent = parent.parent
+        title = heading.title[:_LONGEST_TITLE].strip(" *¶")
+        sections.append(Section(heading.start, min(heading.end, length), length, length, heading.level, title, parent))
+    return sections

@@ -1,0 +1,76 @@
+"""Recognises a short page that stands in front of the real one: a captcha, a login form or a JavaScript shell."""
+
+import re
+from enum import Enum
+
+_LONGEST_WALL = 1200
+_OTHER_TEXT_ALLOWED = 60  # In UTF-8 bytes, which measure English and Chinese about equally.
+
+
+class Wall(Enum):
+    CAPTCHA = "a captcha or bot check"
+    LOGIN = "a login wall"
+    JAVASCRIPT = "an empty shell that needs JavaScript"
+
+
+# A wall speaks to its visitor, so each phrase must start a sentence. An article about walls only mentions them.
+_START = r"(?:(?:sorry|oops)\W+)?(?:to \w+(?: [\w']+){0,6}, )?(?:please |you(?:'ll| will)? (?:need to|must|have to) )?"
+_CHINESE_START = r"(?:[^，,]{0,16}[，,])?(?:请|請|您?需要?|您?必须)?先?"
+_PHRASES = {
+    Wall.CAPTCHA: (
+        r"(?:verify|verifying|confirm|prove)(?: that)? you(?: are|'re) (?:a human|human|not a (?:ro)?bot)"
+        r"|are you a (?:human|robot)|i(?: a|')m not a robot|checking (?:your browser|if the site connection)"
+        r"|(?:complete|solve|completing) (?:the|this) (?:\w+ ){0,2}(?:captcha|challenge|check|puzzle|verification)"
+        r"|(?:our systems|we)(?: have|'ve)? detected unusual|press (?:&|and) hold|(?:enter|type) the characters"
+        r"|just a moment|attention required|performing security verification|you(?: have|'ve) been blocked"
+        r"|we (?:just )?need to make sure you|\S+ needs to review the security of your connection",
+        r"(?:完成|进行|通过)[^，,]{0,6}[验驗][证證]|(?:百度)?安全[验驗][证證]$|人机验证$|(?:按住|向右)?[拖滑]动[^，,]{0,6}(?:滑块|验证)"
+        r"|输入[^，,]{0,6}验证码|(?:当前)?环境异常|[^，,]{0,10}(?:访问|请求|网络)[^，,]{0,6}(?:异常|频繁)|正在(?:验证|检查)您",
+    ),
+    Wall.LOGIN: (
+        r"(?:log ?in|sign in|sign up|subscribe|be (?:logged|signed) in)(?: or [\w ]{3,25})? to "
+        r"(?:continue|view|see|read|access|keep|your account)|(?:login|sign.in|authentication) required"
+        r"|this (?:content|page|article) is (?:only )?(?:available )?(?:only )?(?:to|for) (?:\w+.in |registered )?"
+        r"(?:subscribers|members|users)|(?:log ?in|sign in)(?: first)?$",
+        r"登[录陆入錄](?:后|後|才能|即可|以)[^，,]{0,6}(?:查看|继续|繼續|访问|阅读|浏览)|登[录陆入錄]$|您?[还尚]?未登录|扫码登录",
+    ),
+    Wall.JAVASCRIPT: (
+        r"(?:enable|turn on|activate) (?:javascript|js)\b(?! to (?:view|see) the comments)"
+        r"|javascript (?:is|must be|needs to be|seems to be) (?:required|disabled|enabled|not available|turned)"
+        r"|(?:this|the|our) (?:web)?(?:site|page|app|application) (?:requires|needs) javascript"
+        r"|.{0,60}(?:doesn't|does not|won't) work (?:properly )?without javascript"
+        r"|we(?: have|'ve)? detected that javascript|your browser does(?:n't| not) support javascript",
+        r"(?:在浏览器中)?(?:启用|开启|打开|允许|啟用)[^，,]{0,6}javascript|[本该此][^，,]{0,4}需要[^，,]{0,4}javascript"
+        r"|您的浏览器(?:不支持|禁用了|未[启开][用启]) ?javascript",
+    ),
+}
+_PATTERNS = {
+    wall: re.compile(f"{_START}(?:{english})|{_CHINESE_START}(?:{chinese})")
+    for wall, (english, chinese) in _PHRASES.items()
+}
+_BOILERPLATE = re.compile(
+    r"ray id|cloudflare|password|e-?mail|user ?name|sign up|account|privacy|terms|cookies|©|your (?:browser|ip|network)"
+    r"|requests|ip address|a few seconds|try again|loading|enable it|密码|账号|注册|隐私|协议|手机号|刷新|重试|反馈"
+)
+_SENTENCE_BREAK = re.compile(r"\n|[.!?…]+(?:\s|$)|[。！？|]")
+_LONGEST_BOILERPLATE = 150
+
+
+def find_wall(text: str) -> Wall | None:
+    if len(text) > _LONGEST_WALL:
+        return None
+    walls: list[Wall] = []
+    wall_bytes = other_bytes = 0
+    for part in _SENTENCE_BREAK.split(text.lower().replace("’", "'")):
+        sentence = part.strip(" \t#*_>-[]")
+        size = len(sentence.encode(errors="ignore"))
+        if wall := next((wall for wall, pattern in _PATTERNS.items() if pattern.match(sentence)), None):
+            # A lone "Sign in" is also a link on many real pages.
+            wall_bytes += size
+            if size > len("sign in") or wall is not Wall.LOGIN:
+                walls.append(wall)
+        elif size > _LONGEST_BOILERPLATE or not _BOILERPLATE.search(sentence):
+            other_bytes += size
+    if not walls or other_bytes > max(_OTHER_TEXT_ALLOWED, wall_bytes):
+        return None
+    return min(walls, key=list(Wall).index)
