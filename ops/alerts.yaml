@@ -4,10 +4,10 @@ groups:
   - name: deepseek-search-mcp
     rules:
       - alert: DeepSeekBudgetNearlySpent
-        expr: dsm_budget_left < 0.1 * dsm_budget
+        expr: dsm_budget_left < 0.1 * dsm_budget or dsm_monthly_budget_left < 0.1 * dsm_monthly_budget
         labels: {severity: warning}
         annotations:
-          summary: Under 10% of a daily budget is left. `usage` shows who spent it.
+          summary: Under 10% of a budget is left. `usage` shows who spent it.
 
       - alert: DeepSeekKeyRefused
         expr: >

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
 from functools import partial
+from pathlib import Path
 
 import starlette.routing
 from starlette.types import ASGIApp, Receive, Scope, Send
@@ -16,6 +17,7 @@ from .api.router import Endpoint, Router
 from .api.text_worker import TextWorker
 from .auth.credentials import Credentials
 from .cache.cache import open_cache
+from .config.notify_urls import load_receivers
 from .config.settings import Settings
 from .core.service import Service
 from .deepseek.client import DeepSeekClient
@@ -23,8 +25,10 @@ from .limits.admission import Admission
 from .limits.ledger import Ledger
 from .limits.rate_limiter import RateLimiter
 from .limits.store import open_limit_store
+from .observability.alerts import Alerts
 from .observability.counters import Counters
 from .observability.log import Log
+from .observability.notifier import Notifier
 from .observability.reporter import Reporter
 from .observability.scrape import MetricsPage
 
@@ -38,7 +42,11 @@ class App:
     _http: ASGIApp
     _admission: Admission
 
-    def __init__(self, settings: Settings, log: Log, on_started: Callable[["App"], None] = lambda app: None) -> None:
+    def __init__(
+        self, settings: Settings, log: Log, shared_folder: Path, on_started: Callable[["App"], None] = lambda app: None
+    ) -> None:
+        """`shared_folder` is a temporary folder that all workers of this server can write to."""
+        self._shared_folder = shared_folder
         self._settings = settings
         self._log = log
         self._on_started = on_started
@@ -76,6 +84,11 @@ class App:
         cache = await enter(open_cache(settings, credentials, partial(reporter.redis_failed, "cache")))
         deepseek = await enter(DeepSeekClient(settings, credentials))
         service = Service(cache, admission, deepseek, settings)
+
+        if receivers := load_receivers(settings.notify_urls):
+            alerts = Alerts(Notifier(receivers, self._log), store, deepseek, credentials, settings, self._shared_folder)
+            reporter.add_listener(alerts.observe)
+            stack.callback(asyncio.create_task(alerts.watch()).cancel)
 
         rate_limiter = RateLimiter(store, settings)
         text_worker = stack.enter_context(TextWorker())

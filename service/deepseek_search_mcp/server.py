@@ -11,6 +11,7 @@ import socket
 import sys
 import tempfile
 from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import httpx
@@ -69,7 +70,7 @@ class Master(BaseApplication):  # type: ignore[misc]
         return self._app
 
 
-def serve(settings: Settings, on_listening: Callable[[str], None] = lambda url: None) -> None:
+def serve(settings: Settings, warnings: list[str], on_listening: Callable[[str], None] = lambda url: None) -> None:
     """Makes this process the gunicorn master. It never returns: the master and the workers end by SystemExit."""
     proxy_for(httpx.URL(settings.base_url))  # An invalid proxy variable stops the start here.
     listener = _listen(*settings.bind)
@@ -86,8 +87,8 @@ def serve(settings: Settings, on_listening: Callable[[str], None] = lambda url: 
     def when_ready(_: object) -> None:
         store = "redis" if settings.redis_url else "embedded: limits and usage reset on restart"
         log.event("started", version=__version__, url=url, workers=settings.workers, store=store)
-        if settings.deadline_warning:
-            log.event("warning", message=settings.deadline_warning)
+        for warning in filter(None, [settings.deadline_warning, *warnings]):
+            log.event("warning", message=warning)
         on_listening(url)
 
     options = {
@@ -102,7 +103,7 @@ def serve(settings: Settings, on_listening: Callable[[str], None] = lambda url: 
         "when_ready": when_ready,
         "on_exit": lambda _: shutil.rmtree(scratch, ignore_errors=True),
     }
-    Master(App(settings, log, on_started=_prepare_worker), options).run()
+    Master(App(settings, log, Path(scratch), on_started=_prepare_worker), options).run()
 
 
 def _prepare_worker(app: "App") -> None:
@@ -135,7 +136,7 @@ def _url(listener: socket.socket, path: str) -> str:
 
 
 def _scratch_folder() -> str:
-    """For the workers' heartbeats and counters. A container with a read-only root still has /dev/shm."""
+    """For the workers' heartbeats, counters and alert markers. A container with a read-only root still has /dev/shm."""
     try:
         return tempfile.mkdtemp(prefix="dsm-", dir="/dev/shm" if os.access("/dev/shm", os.W_OK) else None)
     except OSError:

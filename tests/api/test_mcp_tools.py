@@ -238,3 +238,9 @@ async def test_calls_to_deepseek_go_to_the_proxy_and_calls_to_loopback_do_not(se
     (request,) = asked
     assert request.startswith(b"CONNECT api.deepseek.com:443 ")
     assert API_KEY.encode() not in request
+
+
+async def test_an_unreadable_arxiv_pdf_names_the_papers_other_addresses(client, fake):
+    answer = await client.call("fetch", {"url": "https://arxiv.org/pdf/2401.01234v2.pdf"})
+    assert "https://arxiv.org/html/2401.01234v2 or https://arxiv.org/abs/2401.01234v2" in answer.text
+    assert (answer.outcome, fake.ask()["requests"]) == ("page_unreadable", 1)

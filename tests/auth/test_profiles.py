@@ -75,9 +75,12 @@ def entry(**fields):
         ('{"alice": null}', "give a token"),
         *(
             (entry(tokens=[{"sha256": digest(A), "expires": bad}]), "a time with its zone")
-            for bad in ("2027-01-01", "2027-01-01T00:00:00", "soon", 5)
+            for bad in ("2027-02-30", "2027-01-01T00:00:00", "soon", 5)
         ),
         *((entry(requests_per_minute=bad), "a whole number from 1") for bad in (0, True, "60", 1.5)),
+        (entry(tools=[]), "or both"),
+        (entry(allowed_sites=[]), "one or more host names"),
+        *((entry(blocked_sites=[bad]), "host names") for bad in ("", "a.*.example", "a.example:8443", 5)),
         (entry(max_concurrency=0), "a whole number from 1"),
         *((entry(daily_budget=bad), "an amount from 0") for bad in (-1, True, "2,5", 1e-7, float("nan"))),
     ],

@@ -79,7 +79,7 @@ async def healing(rig):
     file, waits = TokensFile(Secret("MCP_TOKENS_FILE", service.tokens_file)), []
     async with pressure(rig.search(service.url, "mock-delay=0.05", "bob"), 6):
         for number in range(10):
-            newcomer = Client(service.url, secret=file.add(f"new{number}"))
+            newcomer = Client(service.url, secret=file.add(f"new{number}").token)
             waits.append(await timed(newcomer.ping(), "ok"))
             file.revoke(f"new{number}")
             waits.append(await timed(newcomer.ping(), "bad_token"))

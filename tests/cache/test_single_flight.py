@@ -1,6 +1,7 @@
 """Identical calls in flight."""
 
 import asyncio
+import re
 
 import pytest
 
@@ -178,3 +179,24 @@ async def test_a_leader_that_lost_its_lock_neither_sends_nor_touches_its_success
             assert await backend.get("key:leader") == lock
             await successor.finish()
             assert await backend.get("key:leader") == [None]
+
+
+async def test_a_wall_is_billed_and_shared_in_flight_but_not_kept(cached, cache_redis, fake):
+    service = cached()
+    client, page = Client(service.url), {"url": "https://docs.example.com/widgets/2"}
+    wall = '{"title": "", "content": "Verify you are human."}'
+    fake.ask("set", script="mock-raw=wall mock-hold", raw={"wall": wall})
+    calls = start(*(client.call("fetch", page) for _ in range(4)))
+    await until(lambda: fake.ask()["held"] and service.redis.zcard(f"{service.base}window:alice") == 4)
+    await polled(cache_redis, 30)
+    answers = await finish(fake, calls)
+    answers += await finish(fake, start(client.call("fetch", page)))
+    assert {(answer.outcome, answer.is_error) for answer in answers} == {("page_wall", False)}
+    assert all(re.search(r"(?s)seems to be a captcha.*Verify you are human", answer.text) for answer in answers)
+    assert service.usage()[0]["outcomes"] == {"page_wall": 2, "cached": 3}
+
+    fake.ask("set", script="")
+    await client.search(need_content=True)
+    fake.ask("set", script="mock-raw=wall")
+    assert (await client.call("fetch", page)).outcome == "rescued"
+    assert service.ledger()["billed"] == 4

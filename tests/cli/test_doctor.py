@@ -74,7 +74,10 @@ def test_redis(env, own_redis):
 def test_a_spent_budget_is_named_but_is_no_fault(env, own_redis):
     tokens = json.dumps(profiles(alice={"daily_budget": 0.004}, bob={"daily_budget": 0.005}))
     faults, output = doctor(**env | {"MCP_TOKENS": tokens}, REDIS_URL=own_redis.url, MCP_DAILY_BUDGET=0)
-    assert (faults, re.findall("note +(.*) has spent today's budget", output)) == ([], ["The service", "Profile alice"])
+    assert (faults, re.findall("note +(.*) has spent its daily budget", output)) == (
+        [],
+        ["The service", "Profile alice"],
+    )
 
 
 def test_an_old_redis(env):

@@ -34,8 +34,17 @@ async def test_the_demo_touches_neither_the_configured_upstream_nor_redis(serve,
     assert (fake.ask()["requests"], own_redis.client.dbsize()) == (0, 0)
 
 
-@pytest.mark.parametrize("name", [*COMMANDS, *(f"token {verb}" for verb in ("add", "rotate", "revoke", "list"))])
+@pytest.mark.parametrize("name", [*COMMANDS, *(f"token {verb}" for verb in ("add", "set", "rotate", "revoke", "list"))])
 def test_help_is_short_and_has_an_example(name):
     text = command(*name.split(), "--help").stdout
     assert f"Example: deepseek-search-mcp {name}" in text
     assert len(text.splitlines()) <= 30
+
+
+def test_the_start_and_doctor_warn_of_a_misspelt_setting_and_apprise_is_not_loaded(serve):
+    others = {"MCP_DEEPSEEK_TOKEN": "zq", "MCP_TOKEN": "zq", "MCP_TIMEOUT": "zq"}
+    service = serve(MCP_DAILY_BUDGT="zq", **others)
+    expected = "MCP_DAILY_BUDGT is not a setting, so it has no effect. Did you mean MCP_DAILY_BUDGET?"
+    assert [warning["message"] for warning in service.events("warning")] == [expected]
+    assert expected in service.command("doctor").stdout
+    assert not any("yaml" in mapped.path for mapped in service.workers[0].memory_maps())  # Apprise would load it.

@@ -2,11 +2,13 @@ import json
 import os
 import re
 from concurrent.futures import ThreadPoolExecutor
+from zoneinfo import ZoneInfo
 
 import pytest
 
-from deepseek_search_mcp.auth.profiles import digest, parse_registry, read_document
+from deepseek_search_mcp.auth.profiles import digest
 from deepseek_search_mcp.auth.tokens_file import TokensFile
+from deepseek_search_mcp.auth.tokens_format import parse_registry, read_document
 from deepseek_search_mcp.config.secret import Secret
 from tests.support.service import command, command_process, profiles, token
 
@@ -22,7 +24,7 @@ def run(file, *arguments):
 
 def registry(file):
     source = Secret("MCP_TOKENS_FILE", file)
-    return parse_registry(read_document(source), source)
+    return parse_registry(read_document(source), source, ZoneInfo("Asia/Shanghai"))
 
 
 def test_add_makes_a_private_file_and_prints_only_the_token(file):
@@ -62,7 +64,7 @@ def test_an_edit_keeps_a_hand_written_file_with_its_owner_and_mode(file, tmp_pat
 
 def test_edits_at_once_lose_nothing(file):
     def add(number):
-        return TokensFile(Secret("MCP_TOKENS_FILE", file)).add(f"p{number}")
+        return TokensFile(Secret("MCP_TOKENS_FILE", file)).add(f"p{number}").token
 
     env = {"MCP_TOKENS_FILE": str(file)}
     with ThreadPoolExecutor(12) as pool:
@@ -79,6 +81,12 @@ def test_edits_at_once_lose_nothing(file):
         (None, ["rotate", "nobody"], "no such profile"),
         (None, ["add", "a b"], "a name is 1 to 64"),
         (None, ["add", "bob", "--daily-budget", "-1"], "an amount from 0"),
+        (None, ["set", "alice"], "at least one option"),
+        (None, ["set", "nobody", "--note", "x"], "no such profile"),
+        (None, ["set", "alice", "--tools", "crawl"], '"search", "fetch" or both'),
+        (None, ["set", "alice", "--allowed-sites", "example.com/docs"], "no path"),
+        (None, ["set", "alice", "--expires", "31/01/2027"], "such as 2027-01-31"),
+        (None, ["set", "alice", "--max-concurrency", "1.5"], "a whole number"),
         ('{"alice": ', ["add", "bob"], "not JSON"),
     ],
 )
@@ -87,3 +95,34 @@ def test_a_refused_edit_changes_nothing(file, content, arguments, cause):
     done = run(file, *arguments)
     assert (done.returncode, done.stdout, file.read_text()) == (2, "", content)
     assert cause in done.stderr
+
+
+def test_set_changes_and_clears_every_field_and_keeps_the_token(file):
+    file.write_text(json.dumps(profiles("alice")))
+    values = {"daily-budget": "2.5", "monthly-budget": "40", "requests-per-minute": "60", "max-concurrency": "3"}
+    values |= {"expires": "2999-01-31", "tools": "fetch", "allowed-sites": "a.example,b.example"}
+    values |= {"blocked-sites": "c.a.example", "max-output-chars": "9000", "note": "[red]Intern"}
+    assert run(file, "set", "alice", *(f"--{flag}={value}" for flag, value in values.items())).returncode == 0
+    grant = registry(file).grants[digest(token("alice"))]
+    assert (grant.profile.monthly_budget, grant.expires.isoformat()) == (40_000_000, "2999-01-31T23:59:59+08:00")
+    listed = run(file, "list").stdout
+    assert all(part in listed for value in values.values() for part in value.split(","))
+    run(file, "set", "alice", *(f"--{flag}=none" for flag in values))
+    assert json.loads(file.read_text()) == {"alice": {"tokens": [{"sha256": digest(token("alice"))}]}}
+
+
+@pytest.mark.parametrize(
+    ("old", "flags", "new", "says"),
+    [
+        ("2999-01-31", [], "2999-01-31", "It expires at 2999-01-31 23:59"),
+        ("2999-01-31", ["--grace", "60"], "2999-01-31", "It expires"),
+        ("2999-01-31", ["--expires", "2998-05-05"], "2998-05-05", "It expires"),
+        ("2999-01-31", ["--expires", "none"], None, "shown only now"),
+        ("2020-01-31", [], None, "has no expiry"),
+    ],
+)
+def test_rotate_keeps_the_expiry(file, old, flags, new, says):
+    file.write_text(json.dumps({"alice": {"tokens": [{"sha256": digest("old"), "expires": old}]}}))
+    done = run(file, "rotate", "alice", *flags)
+    expires = registry(file).grants[digest(done.stdout.strip())].expires
+    assert (expires and str(expires.date()), says in done.stderr) == (new, True)

@@ -68,6 +68,10 @@ BAD = {
     "DEEPSEEK_PRICE_PER_1000": ["-5", "0.0001", "¥5"],
     "DEEPSEEK_CURRENCY": ["yuan"],
     "MCP_DAILY_BUDGET": ["-1", "2,5", "NaN", "Infinity", "0.0000001", "5 CNY"],
+    "MCP_MONTHLY_BUDGET": ["zq"],
+    "MCP_LOW_BALANCE": ["-1"],
+    "MCP_BLOCKED_SITES": ["zq.example/path", "*"],
+    "MCP_NOTIFY_URLS": ["zq", "zq://secret", "json://127.0.0.1/zq zq://second"],
     "MCP_TIMEZONE": ["Beijing", "../zq", "Asia", "/etc/passwd", "z" * 300],
     "MCP_CACHE_SECONDS": ["-1"],
     "MCP_CACHE_SCOPE": ["zq"],
@@ -94,7 +98,11 @@ def test_empty_is_unset_and_spaces_and_case_do_not_matter():
     assert Settings.load(dict.fromkeys(NAMES, " ")) == Settings.load({})
     typed = {"MCP_LOG": "Calls\r", "MCP_DAILY_BUDGET": " 0.1 ", "MCP_ALLOWED_ORIGINS": "HTTPS://App.example/, "}
     settings = Settings.load(typed)
-    assert (settings.log, settings.budget, settings.allowed_origins) == ("calls", 100000, {"https://app.example"})
+    assert (settings.log, str(settings.daily_budget), settings.allowed_origins) == (
+        "calls",
+        "0.1",
+        {"https://app.example"},
+    )
 
 
 def test_workers_and_the_cache_depend_on_redis():

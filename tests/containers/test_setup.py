@@ -11,7 +11,6 @@ from dotenv import dotenv_values
 
 from deepseek_search_mcp.auth.credentials import check_all
 from deepseek_search_mcp.auth.profiles import digest
-from tests.support.checkout import copy_of_checkout
 from tests.support.service import profiles
 
 from .docker import environment, unique_name
@@ -28,12 +27,6 @@ FILES = {
 
 
 @pytest.fixture
-def checkout():
-    with copy_of_checkout() as folder:
-        yield folder
-
-
-@pytest.fixture
 def host(checkout, build_settings):
     """The options for running a script there."""
     own = {"SUDO_UID": str(OPERATOR), "COMPOSE_PROJECT_NAME": unique_name("setup"), "APP_IMAGE": unique_name("app")}
@@ -47,7 +40,11 @@ def run(host, *command, **env):
 
 def loaded(checkout):
     files = {f"{name}_FILE": str(checkout / "secrets" / file) for name, file in FILES.items()}
-    settings, credentials, faults = check_all(dotenv_values(checkout / ".env") | files)
+    lines = {
+        name: value.replace("/secrets/", f"{checkout}/secrets/")
+        for name, value in dotenv_values(checkout / ".env").items()
+    }
+    settings, credentials, faults = check_all(lines | files)
     assert faults == []
     return settings, credentials
 
@@ -68,12 +65,14 @@ def test_unattended_setup(host, checkout):
     assert done.returncode == 0, done.stderr
     settings, credentials = loaded(checkout)
     assert credentials.registry.identify(digest(done.stdout.strip())).name == "me"
-    assert (credentials.api_key, settings.read_timeout, settings.budget) == ("sk-zq", 33, None)
+    assert (credentials.api_key, settings.read_timeout, settings.daily_budget) == ("sk-zq", 33, None)
     assert all(map(settings.allowed_hosts.admit, ("mcp.example:8443", "127.0.0.1:18082")))
+    assert (settings.lenient_arguments, settings.handshakes_per_minute) == (True, 600)
     assert "CNY 864 a day" in done.stderr
     assert "zq" not in done.stderr + (checkout / ".env").read_text()
     assert_private(checkout)
 
+    (checkout / ".env").write_text((checkout / ".env").read_text().replace("MCP_LENIENT_ARGUMENTS=true", ""))
     before = contents(checkout)
     again = run(host, "ops/setup", DEEPSEEK_API_KEY="sk-other", MCP_DAILY_BUDGET="5")
     assert (again.returncode, again.stdout, contents(checkout)) == (0, "", before)
@@ -87,7 +86,7 @@ def test_setup_adopts_what_exists(host, checkout):
     (checkout / ".env").write_text(f'REDIS_IMAGE="{host["env"].pop("REDIS_IMAGE")}"\r\nMCP_DAILY_BUDGET=7')
     done = run(host, "ops/setup")
     settings, credentials = loaded(checkout)
-    assert (done.stdout, settings.budget, credentials.api_key) == ("", 7_000_000, "sk-mine")
+    assert (done.stdout, settings.daily_budget, credentials.api_key) == ("", 7, "sk-mine")
     assert list(credentials.registry.profiles) == ["alice"]
     assert done.returncode == 0, done.stderr
     assert_private(checkout)
@@ -108,7 +107,7 @@ def test_setup_at_a_terminal_hides_the_key_and_asks_again_after_a_slip(host, che
     screen = b""
     with subprocess.Popen(["ops/setup"], **host, stdin=terminal, stdout=terminal, stderr=terminal) as process:
         steps = [("key", "sk-zq"), ("host", " mcp.example "), ("budget", "¥20"), ("budget", "20"), ("profile", "ann")]
-        for prompt, typed in steps:
+        for prompt, typed in [*steps, ("Monthly", "300"), ("alerts", "json://127.0.0.1/hook")]:
             shown = b""
             while not (prompt.encode() in shown and shown.endswith(b"): ")):
                 shown += os.read(keyboard, 1000)
@@ -118,7 +117,8 @@ def test_setup_at_a_terminal_hides_the_key_and_asks_again_after_a_slip(host, che
     os.close(keyboard)
     os.close(terminal)
     settings, credentials = loaded(checkout)
-    assert (credentials.api_key, settings.budget, list(credentials.registry.profiles)) == ("sk-zq", 20_000_000, ["ann"])
+    assert (credentials.api_key, settings.daily_budget, list(credentials.registry.profiles)) == ("sk-zq", 20, ["ann"])
+    assert (settings.monthly_budget, settings.notify_urls.get_secret_value()) == (300, "json://127.0.0.1/hook")
     assert b"zq" not in screen
     assert b"mcp.example" in screen
 

@@ -24,7 +24,7 @@ from tests.support.limits_model import TOOLS, Call, Model
 
 CLOCK = "local now = tonumber(redis.call('GET', KEYS[1] .. 'clock'))"
 CAPS = {"alice": 0, "search": 1, "张三": 2}  # one profile is named like a tool
-DAYS = ("2027-01-01", "2027-01-02")
+DAYS = ("2027-01-01", "2027-01-31", "2027-02-01")
 one_of = st.sampled_from
 picks = st.integers(0, 1000)
 
@@ -36,6 +36,7 @@ class Limits(RuleBasedStateMachine):
         self.wait, self.connection, self.base = runner.run, connection, f"{prefix}:v1:{{limits}}:"
         self.store = LimitStore(connection, Settings.load({"MCP_REDIS_PREFIX": prefix}), CLOCK)
         self.known, self.admitted, self.day = [], [], DAYS[0]
+        self.monthly_budget = "none"
 
     def redis(self, command, key, *arguments):
         async def call():
@@ -61,10 +62,14 @@ class Limits(RuleBasedStateMachine):
         self.model.now += ms
         self.redis("SET", "clock", self.model.now, "EX", 600)
 
-    @precondition(lambda self: len(self.known) > 15)
+    @precondition(lambda self: len(self.known) > 8 * (DAYS.index(self.day) + 1) and self.day != DAYS[-1])
     @rule()
     def midnight(self):
-        self.day = DAYS[1]
+        self.day = DAYS[DAYS.index(self.day) + 1]
+
+    @rule(budget=one_of(["none", 25, 45, 80]))
+    def set_monthly_budget(self, budget):
+        self.monthly_budget = budget
 
     @rule(calls=st.lists(st.tuples(one_of("ab"), one_of(TOOLS), one_of(list(CAPS))), min_size=1, max_size=5))
     def arrive(self, calls):
@@ -73,11 +78,12 @@ class Limits(RuleBasedStateMachine):
             self.admit(self.known[-1])
 
     def admit(self, call):
-        own_budget = 15 if call.profile == "张三" else "none"
-        verdict = self.script("admit", call, self.day, "CNY", 5, self.budget, own_budget, self.model.threshold)[
-            0
-        ].decode()
-        assert verdict == self.model.admit(call, self.day, 5, self.budget, own_budget)
+        own_monthly, own_daily = {"张三": ("none", 15), "search": (15, "none")}.get(call.profile, ("none", "none"))
+        budgets = self.monthly_budget, own_monthly, self.budget, own_daily
+        reply = self.script("admit", call, self.day, "CNY", 5, self.model.threshold, *budgets)
+        verdict, spent = reply[0].decode(), self.model.spending(self.day, call.profile)
+        assert all(budget == "none" or a == b for budget, a, b in zip(budgets, reply[3], spent, strict=True))
+        assert verdict == self.model.admit(call, self.day, 5, budgets)
         self.admitted += [call] * (verdict == "admitted")
 
     @precondition(lambda self: self.known)

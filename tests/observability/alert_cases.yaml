@@ -12,7 +12,7 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, scope: service}
             exp_annotations:
-              summary: Under 10% of a daily budget is left. `usage` shows who spent it.
+              summary: Under 10% of a budget is left. `usage` shows who spent it.
   - interval: 1m
     input_series:
       - {series: 'dsm_calls_total{outcome="key_refused"}', values: _x16 1x14}

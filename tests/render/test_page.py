@@ -32,11 +32,15 @@ def test_a_questions_result_fits_and_each_passage_is_at_its_offset(page, url, ma
     text = render_page(page, url, max_chars, question=question, notes=note)
     assert_showable(text, max_chars)
     assert len(text.split("\n\n")[0]) + 2 <= max_chars // 2
-    parts = re.split(r"^\[offset=(\d+)\].*\n", text.split("[These passages")[0], flags=re.M)
+    parts = re.split(
+        r"^\[offset=(\d+)\].*\n",
+        re.sub(r"\n\[Continues at offset=\d+\]", "", text.split("[These passages")[0]),
+        flags=re.M,
+    )
     offsets = list(map(int, parts[1::2]))
     assert offsets == sorted(set(offsets))
     assert all(page.text.startswith(part[:-2], at) for at, part in zip(offsets, parts[2::2], strict=True))
-    assert offsets or "Nothing matches" in text
+    assert offsets or "Nothing matches" in text or page.text in text
 
 
 @pytest.mark.parametrize(
@@ -49,3 +53,35 @@ def test_a_cut_falls_on_a_paragraph_or_a_sentence(unit, end):
 
 def test_an_offset_past_the_end_says_so():
     assert render_page(Page("", "abc"), "https://example.com/", 500, 3).endswith("the page has 3 characters.]")
+
+
+MANUAL = "".join(
+    f"## {n}. Über offset={n}\n\n{'Some words. ' * 60}\n\n### Part {n}\n\n{'Text. ' * 60}\n\n" for n in range(40)
+)
+
+
+@pytest.mark.parametrize("max_chars", [1000, 4000, 20000])
+def test_only_the_first_slice_has_an_outline_and_its_offsets_are_headings(max_chars):
+    text = render_page(Page("", MANUAL), "https://example.com/", max_chars)
+    ending = text.rsplit("\n\n", 1)[1]
+    outline = ending.rsplit("\n", 1)[0]
+    offsets = [int(offset) for offset in re.findall(r"(?m)^ *(\d+): ", outline)]
+    assert len(outline) <= 0.15 * max_chars
+    assert all(MANUAL.startswith("##", offset) for offset in offsets)
+    assert offsets[-1] > len(MANUAL) / 2
+    assert ending.count("offset=") == 1
+    assert "headings" not in render_page(Page("", MANUAL), "https://example.com/", max_chars, 5).lower()
+
+
+@pytest.mark.parametrize(
+    ("fragment", "offset", "first_line"),
+    [
+        ("part-7", None, "### Part 7"),
+        ("%C3%BCber_offset12", None, "## 12. Über offset=12"),
+        *((fragment, None, "## 0. Über offset=0") for fragment in ("1", "nothing", "/part-7")),
+        ("part-7", 0, "## 0. Über offset=0"),
+    ],
+)
+def test_a_fragment_that_names_a_heading_starts_the_slice_there(fragment, offset, first_line):
+    header, body = render_page(Page("", MANUAL), f"https://example.com/#{fragment}", 2000, offset).split("\n\n")[:2]
+    assert (body, "fragment" in header) == (first_line, "0." not in first_line)

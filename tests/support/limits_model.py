@@ -33,21 +33,18 @@ class Model:
         self.windows[profile] = recent | {request: self.now}
         return 0
 
-    def admit(self, call, day, price, service_budget, profile_budget):
+    def admit(self, call, day, price, budgets):
+        """`budgets` are the service's and the profile's for the month, and then for the day."""
         if call in self.records:
             return "admitted"
         if call in self.done:
             return "already_settled"
         self._reap()
-        today = {profile: cost for (its_day, profile), cost in self.cost.items() if its_day == day}
-        for verdict, spent, budget in (
-            ("service_budget", sum(today.values()), service_budget),
-            ("profile_budget", today.get(call.profile, 0), profile_budget),
-        ):
+        for spent, budget in zip(self.spending(day, call.profile), budgets, strict=True):
             if budget != "none" and spent + price > budget:
                 self._withdraw(call)
                 self._dispatch()
-                return verdict
+                return "over_budget"
         breaker = self.breakers[call.tool]
         if breaker.pause and (self.now < breaker.until or breaker.probe in self.slots):
             self._withdraw(call)
@@ -68,6 +65,17 @@ class Model:
         self.calls[day, call.profile, "unknown"] += 1
         self.cost[day, call.profile] += price
         return "admitted"
+
+    def spending(self, day, profile):
+        return [
+            sum(
+                cost
+                for (its_day, name), cost in self.cost.items()
+                if its_day.startswith(period) and who in (None, name)
+            )
+            for period in (day[:7], day)
+            for who in (None, profile)
+        ]
 
     def settle(self, call, billing, health):
         self._withdraw(call)

@@ -5,9 +5,11 @@ import os
 from collections.abc import Callable, Iterable, Mapping
 from typing import Generic, NamedTuple, TypeVar
 
+from ..config.notify_urls import load_receivers
 from ..config.secret import ConfigError, Secret
 from ..config.settings import Settings
-from .profiles import Profile, ProfileRegistry, digest, parse_registry, read_document
+from .profiles import Profile, ProfileRegistry, digest
+from .tokens_format import parse_registry, read_document
 
 T = TypeVar("T")
 
@@ -71,7 +73,7 @@ class Credentials:
         """`report` is called when a file becomes invalid, and again, with no errors, when it has been fixed."""
         self._key = _WatchedSecret(settings.api_key, Secret.read_word, _NO_KEY)
         self._tokens = _WatchedSecret(
-            settings.tokens, lambda text: parse_registry(read_document(text), text), _NO_TOKENS
+            settings.tokens, lambda text: parse_registry(read_document(text), text, settings.timezone), _NO_TOKENS
         )
         self._report = report
         self._key.reread(True)
@@ -141,4 +143,8 @@ def check_all(environ: Mapping[str, str]) -> tuple[Settings, Credentials, list[s
     """The settings, the secrets that they name, and every error in either."""
     settings, errors = Settings.check(environ)
     credentials = Credentials(settings)
+    try:
+        load_receivers(settings.notify_urls)
+    except ConfigError as bad_url:
+        errors += bad_url.errors
     return settings, credentials, errors + [error for found in credentials.errors.values() for error in found]

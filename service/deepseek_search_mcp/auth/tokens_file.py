@@ -6,39 +6,67 @@ import os
 import secrets
 import stat
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, timedelta, tzinfo
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..config.secret import ConfigError, Secret
-from .profiles import digest, normal_name, parse_registry, parse_token, read_document
+from .profiles import digest, normal_name
+from .tokens_format import parse_registry, parse_token, read_document
+
+
+class NewToken(NamedTuple):
+    token: str
+    expires: datetime | None
+    replaces_expired: bool = False
 
 
 class TokensFile:
-    def __init__(self, source: Secret | None) -> None:
+    """`fields` are a profile's keys, and "expires" for its token. The value None removes one."""
+
+    def __init__(self, source: Secret | None, zone: tzinfo = UTC) -> None:
         if source is None or source.path is None:
             raise ConfigError("MCP_TOKENS_FILE: not set; set it to the path of the tokens file.")
         self._source = source
+        self._zone = zone
         self._path = source.path.resolve()
 
-    def add(self, name: str, **limits: object) -> str:
+    def add(self, name: str, fields: Mapping[str, Any] | None = None) -> NewToken:
         """A token for a new profile, or for one that has no valid token left."""
+        fields = fields or {}
         with self._editing(name, create=True) as profile:
-            if _unexpired(profile["tokens"]):
-                raise ConfigError("That profile already has a token; `token rotate NAME` replaces it.")
-            profile.update(limits, tokens=[])
-            return _issue(profile)
+            if self._unexpired(profile):
+                raise ConfigError(
+                    "That profile already has a token. `token rotate NAME` replaces the token, and `token set NAME` "
+                    "changes the profile."
+                )
+            profile["tokens"] = []
+            _update(profile, fields)
+            return _issue(profile, fields.get("expires"))
 
-    def rotate(self, name: str, grace_seconds: float = 0) -> str:
+    def set(self, name: str, fields: Mapping[str, Any]) -> None:
         with self._editing(name) as profile:
+            _update(profile, fields)
+            if "expires" not in fields:
+                return
+            if not profile["tokens"]:
+                raise ConfigError("That profile has no token that could expire. `token add NAME` gives it one.")
+            # An older token, such as one in its grace period, can end sooner but never later.
+            tokens = self._unexpired(profile) or [parse_token(profile["tokens"][-1], self._zone)]
+            *older, (newest, _) = tokens
+            end = fields["expires"]
+            profile["tokens"] = [*(_entry(old, _earlier(expires, end)) for old, expires in older), _entry(newest, end)]
+
+    def rotate(self, name: str, grace_seconds: float = 0, fields: Mapping[str, Any] | None = None) -> NewToken:
+        """The new token expires when the newest valid one would have, unless `fields` says otherwise."""
+        with self._editing(name) as profile:
+            valid, had_tokens = self._unexpired(profile), bool(profile["tokens"])
             end = datetime.now(UTC) + timedelta(seconds=grace_seconds)
-            profile["tokens"] = [
-                {"sha256": old, "expires": min(expires or end, end).isoformat(timespec="milliseconds")}
-                for old, expires in (_unexpired(profile["tokens"]) if grace_seconds else [])
-            ]
-            return _issue(profile)
+            profile["tokens"] = [_entry(old, _earlier(expires, end)) for old, expires in valid if grace_seconds]
+            new = _issue(profile, (fields or {}).get("expires", valid[-1][1] if valid else None))
+            return new._replace(replaces_expired=had_tokens and not valid)
 
     def revoke(self, name: str) -> None:
         with self._editing(name) as profile:
@@ -59,7 +87,7 @@ class TokensFile:
                 value = document.get(key, {"tokens": []})
                 document[key] = {"tokens": [value]} if isinstance(value, str) else value
                 yield document[key]
-                parse_registry(document, self._source)
+                parse_registry(document, self._source, self._zone)
                 self._replace(json.dumps(document, indent=2, ensure_ascii=False) + "\n")
                 os.fsync(folder)
         except OSError as error:
@@ -68,12 +96,16 @@ class TokensFile:
                 "must be its owner or root"
             ) from None
 
+    def _unexpired(self, profile: dict[str, Any]) -> list[tuple[str, datetime | None]]:
+        tokens = (parse_token(entry, self._zone) for entry in profile["tokens"])
+        return [(token, expires) for token, expires in tokens if not expires or expires > datetime.now(UTC)]
+
     def _read(self, may_be_blank: bool) -> dict[str, Any]:
         if may_be_blank and not (self._path.exists() and self._path.read_bytes().strip()):
             return {}
         document = read_document(self._source)
         if document:
-            parse_registry(document, self._source)
+            parse_registry(document, self._source, self._zone)
         return document
 
     def _replace(self, text: str) -> None:
@@ -103,12 +135,21 @@ def _locked(folder: Path) -> Iterator[int]:
         os.close(descriptor)
 
 
-def _unexpired(entries: list[object]) -> list[tuple[str, datetime | None]]:
-    now = datetime.now(UTC)
-    return [(token, expires) for token, expires in map(parse_token, entries) if not expires or expires > now]
+def _update(profile: dict[str, Any], fields: Mapping[str, Any]) -> None:
+    for key in fields.keys() - {"expires"}:
+        profile.pop(key, None)
+    profile |= {key: value for key, value in fields.items() if key != "expires" and value is not None}
 
 
-def _issue(profile: dict[str, Any]) -> str:
-    token = "dsm_" + secrets.token_urlsafe(32)  # the prefix keeps a leading dash off command lines
-    profile["tokens"].append({"sha256": digest(token)})
-    return token
+def _earlier(first: datetime | None, second: datetime | None) -> datetime | None:
+    return min(first, second) if first and second else first or second
+
+
+def _entry(token_digest: str, expires: datetime | None) -> dict[str, str]:
+    return {"sha256": token_digest} | ({"expires": expires.isoformat()} if expires else {})
+
+
+def _issue(profile: dict[str, Any], expires: datetime | None) -> NewToken:
+    token = "dsm_" + secrets.token_urlsafe(32)  # With the prefix, a token never starts with a dash.
+    profile["tokens"].append(_entry(digest(token), expires))
+    return NewToken(token, expires)

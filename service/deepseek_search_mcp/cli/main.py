@@ -2,6 +2,7 @@
 
 import os
 import sys
+from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -84,9 +85,12 @@ def client_config(
     print(text)
 
 
-@app.command(epilog=example("usage --days 30 --csv"))
+@app.command(epilog=example("usage --month 2026-12 --csv"))
 def usage(
-    days: Annotated[int, Option(min=1, max=400, help="How many days, ending today.")] = 1,
+    days: Annotated[int | None, Option(min=1, max=400, help="How many days, ending today. Default: 1.")] = None,
+    month: Annotated[
+        datetime | None, Option(formats=["%Y-%m"], metavar="YYYY-MM", help="Print that month's statement.")
+    ] = None,
     as_json: Annotated[bool, Option("--json", help="One row for each day, profile and tool.")] = False,
     as_csv: Annotated[bool, Option("--csv", help="The same rows, for a spreadsheet.")] = False,
 ) -> None:
@@ -95,7 +99,9 @@ def usage(
 
     if as_json and as_csv:
         raise ConfigError("Give --json or --csv, not both.")
-    run(os.environ, days, "json" if as_json else "csv" if as_csv else "table")
+    if days and month:
+        raise ConfigError("Give --days or --month, not both.")
+    run(os.environ, days or 1, month.date() if month else None, "json" if as_json else "csv" if as_csv else "table")
 
 
 @app.command(epilog=example("doctor --url https://mcp.example.com/deepseek"))
@@ -105,12 +111,13 @@ def doctor(
         Option(help="Check the service at this URL as a client would. The token is read from MCP_TOKEN, or asked for."),
     ] = None,
     live: Annotated[bool, Option("--live", help="Also make one paid search and one paid fetch.")] = False,
+    notify: Annotated[bool, Option("--notify", help="Also send a test alert to MCP_NOTIFY_URLS.")] = False,
     quiet: Annotated[bool, Option("--quiet", help="Print only problems.")] = False,
 ) -> None:
     """Check the settings, Redis, the key and the balance. This is free."""
     from .doctor.run import run
 
-    raise typer.Exit(0 if run(os.environ, url, live, quiet) else 1)
+    raise typer.Exit(0 if run(os.environ, url, live, notify, quiet) else 1)
 
 
 def main() -> None:

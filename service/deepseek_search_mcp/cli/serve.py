@@ -9,13 +9,14 @@ from pathlib import Path
 from ..auth.credentials import check_all
 from ..auth.profiles import digest
 from ..auth.tokens_file import TokensFile
+from ..config.misspelt import misspelling_warnings
 from ..config.secret import ConfigError, Secret
 from ..fake.process import FakeProcess
 from ..server import serve
 from .client_entries import curl_command, hermes_yaml
 
-# The demo must reach neither DeepSeek nor real usage.
-_NOT_IN_DEMO = ("DEEPSEEK_API_KEY", "REDIS_URL", "MCP_CACHE_REDIS_URL", "MCP_WORKERS")
+# The demo must reach neither DeepSeek, real usage nor the team's alert channel.
+_NOT_IN_DEMO = ("DEEPSEEK_API_KEY", "REDIS_URL", "MCP_CACHE_REDIS_URL", "MCP_WORKERS", "MCP_NOTIFY_URLS")
 
 
 def run(given: Mapping[str, str], demo: bool, state: Path | None) -> None:
@@ -41,7 +42,7 @@ def run(given: Mapping[str, str], demo: bool, state: Path | None) -> None:
         if demo or state:
             print(_greeting(url, token, demo, embedded=not settings.redis_url), flush=True)
 
-    serve(settings, greet)
+    serve(settings, misspelling_warnings(given), greet)
 
 
 def _first_token(state: Path) -> str | None:
@@ -49,7 +50,7 @@ def _first_token(state: Path) -> str | None:
     tokens, kept = state / "tokens.json", state / "first-token"
     state.mkdir(mode=0o700, exist_ok=True)
     if not tokens.exists():
-        token = TokensFile(Secret("MCP_TOKENS_FILE", tokens)).add("me")
+        token = TokensFile(Secret("MCP_TOKENS_FILE", tokens)).add("me").token
         with open(kept, "w", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
             file.write(token)
     return kept.read_text().strip() if kept.exists() else None

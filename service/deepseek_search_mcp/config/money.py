@@ -17,3 +17,7 @@ def to_decimal_text(millionths: int) -> str:
     """At least two decimal places, and no more than are needed."""
     whole, _, fraction = f"{Decimal(millionths).scaleb(-6):.6f}".partition(".")
     return f"{whole}.{fraction.rstrip('0'):0<2}"
+
+
+def optional_millionths(amount: Decimal | None) -> int | None:
+    return None if amount is None else to_millionths(amount)

@@ -10,13 +10,15 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainValidat
 
 from . import addresses
 from .addresses import AllowedHosts
-from .money import Amount, to_millionths
+from .money import Amount, to_decimal_text, to_millionths
 from .redis_url import check_redis_url
 from .secret import ConfigError, Secret
+from .sites import SITES_RULE, parse_sites
 
 NGINX_TIMEOUT = 60
 PROBE_PATHS = ("/healthz", "/readyz", "/metrics")
-SECRETS = ("DEEPSEEK_API_KEY", "MCP_TOKENS", "REDIS_URL", "MCP_CACHE_REDIS_URL", "MCP_METRICS_TOKEN")
+SECRETS = ("DEEPSEEK_API_KEY", "MCP_TOKENS", "REDIS_URL", "MCP_CACHE_REDIS_URL", "MCP_METRICS_TOKEN", "MCP_NOTIFY_URLS")
+_AMOUNT_HINT = "use a plain amount such as 20 or 2.5: no sign, unit or comma, at most 6 decimals"
 
 _lower = BeforeValidator(str.lower)
 
@@ -47,6 +49,7 @@ class Settings(BaseModel):
     redis_url: SecretStr | None = _secret("REDIS_URL")
     cache_redis_url: SecretStr | None = _secret("MCP_CACHE_REDIS_URL")
     metrics_token: SecretStr | None = _secret("MCP_METRICS_TOKEN")
+    notify_urls: SecretStr | None = _secret("MCP_NOTIFY_URLS")
 
     path: str = _setting(
         "MCP_PATH",
@@ -67,6 +70,9 @@ class Settings(BaseModel):
         None,
         "list exact origins with commas between and no * or path: "
         "https://, http:// on loopback, or a browser extension's",
+    )
+    blocked_sites: Annotated[frozenset[str] | None, PlainValidator(parse_sites)] = _setting(
+        "MCP_BLOCKED_SITES", None, f"list {SITES_RULE}, and commas between them"
     )
     redis_prefix: str = _setting(
         "MCP_REDIS_PREFIX", "dsm", "use 1 to 64 letters, digits or ._:-", pattern=r"^[A-Za-z0-9._:-]{1,64}$"
@@ -103,9 +109,9 @@ class Settings(BaseModel):
     currency: Annotated[str, BeforeValidator(str.upper)] = _setting(
         "DEEPSEEK_CURRENCY", "CNY", "use a three-letter code such as CNY or USD", pattern="^[A-Z]{3}$"
     )
-    daily_budget: Amount | None = _setting(
-        "MCP_DAILY_BUDGET", None, "use a plain amount such as 20 or 2.5: no sign, unit or comma, at most 6 decimals"
-    )
+    daily_budget: Amount | None = _setting("MCP_DAILY_BUDGET", None, _AMOUNT_HINT)
+    monthly_budget: Amount | None = _setting("MCP_MONTHLY_BUDGET", None, _AMOUNT_HINT)
+    low_balance: Amount | None = _setting("MCP_LOW_BALANCE", None, _AMOUNT_HINT)
     timezone: ZoneInfo = _setting("MCP_TIMEZONE", "Asia/Shanghai", "use an IANA name such as Asia/Shanghai or UTC")
 
     cache_seconds: int = _whole("MCP_CACHE_SECONDS", 0, 0)
@@ -128,10 +134,8 @@ class Settings(BaseModel):
         """The price of one call, in millionths."""
         return to_millionths(self.price_per_1000) // 1000
 
-    @property
-    def budget(self) -> int | None:
-        """The service's daily budget, in millionths."""
-        return None if self.daily_budget is None else to_millionths(self.daily_budget)
+    def money(self, millionths: int) -> str:
+        return f"{self.currency} {to_decimal_text(millionths)}"
 
     @property
     def deadline_seconds(self) -> float:
@@ -192,6 +196,7 @@ def _read_secrets(environ: Mapping[str, str]) -> tuple[dict[str, object], list[s
         "REDIS_URL": _redis_url,
         "MCP_CACHE_REDIS_URL": _redis_url,
         "MCP_METRICS_TOKEN": Secret.read_word,
+        "MCP_NOTIFY_URLS": Secret.read,
     }
     values: dict[str, object] = {}
     errors: list[str] = []

@@ -13,10 +13,12 @@ from .split import INTRODUCES_NEXT, Passage, split
 
 # As shares of the best passage's score.
 _STRONG = 0.7
-_WEAK = 0.2
+_GOOD = 0.35  # Only these are counted as left out, and only these are shown beside a section that was asked for.
+_WEAK = 0.12
 # How much of the reply one unit may take, as shares of it: for the best passage, a strong one, and any other.
 _SECTION_SHARES = (0.6, 0.3, 0.0)
-_BLOCK_SHARES = (0.5, 0.25, 0.1)
+_LIST_SHARES = (0.6, 0.3, 0.1)  # Also for tables and code.
+_PARAGRAPH_SHARES = (0.35, 0.12, 0.1)
 _NAMED = 0.6  # A section is what was asked for if its headings cover this much of the question.
 _NAMED_SECTION_START = 0.75  # The share for the start of such a section, if the whole does not fit.
 _MOST_MISSES = 20  # After this many passages that did not fit, the reply is taken to be full.
@@ -51,25 +53,27 @@ def choose_excerpts(
         return Excerpts([], [], [])
     ranking = rank(document, passages, question)
     selection = _Selection(document, passages, max_chars, overhead)
-    weakest = _WEAK * ranking.scores[ranking.order[0]] if ranking.order else 0
-    good = [index for index in ranking.order if ranking.scores[index] >= weakest]
-
-    if good:
-        selection.asked_for = _named_section(document, ranking, document.sections[passages[good[0]].section])
+    if not ranking.order:
+        return Excerpts([], [], ranking.absent)
+    best = ranking.order[0]
+    selection.asked_for = _named_section(document, ranking, document.sections[passages[best].section])
+    weakest = (_GOOD if selection.asked_for else _WEAK) * ranking.scores[best]
+    candidates = [index for index in ranking.order if ranking.scores[index] >= weakest]
 
     # First a little for every flag that was asked about, so that the long ones cannot crowd out the others.
     for index in ranking.definitions:
         selection.add(range(index, index + 1))
     misses = 0
-    for index in good:
+    for index in candidates:
         if not any(map(selection.add, _units(selection, ranking, index))):
             misses += 1
         if misses == _MOST_MISSES:
             break
 
     left_out: dict[int, int] = {}
-    for index in good:
-        if index in ranking.matching and index not in selection.chosen:
+    for index in candidates:
+        is_good = index in ranking.matching and ranking.scores[index] >= _GOOD * ranking.scores[best]
+        if (is_good or index in ranking.definitions) and index not in selection.chosen:
             left_out.setdefault(passages[index].block, passages[index].start)
     return Excerpts(list(selection.excerpts()), list(left_out.values()), ranking.absent)
 
@@ -91,7 +95,8 @@ def _units(selection: "_Selection", ranking: Ranking, index: int) -> Iterator[ra
         if end - section.start <= _SECTION_SHARES[grade] * max_chars:
             yield selection.between(section.start, end)
     block = selection.block_of(index)
-    if selection.length(block) <= _BLOCK_SHARES[grade] * max_chars:
+    has_lines = "\n" in document.text[max(passage.start, section.body_start) : passage.end].strip()
+    if selection.length(block) <= (_LIST_SHARES if has_lines else _PARAGRAPH_SHARES)[grade] * max_chars:
         yield block
     if document.text[passage.start : passage.end].rstrip().endswith(INTRODUCES_NEXT):
         yield range(index, min(index + 2, len(selection.passages)))

@@ -85,8 +85,8 @@ _MOST_SINGLE_CHARACTERS = 60  # A longer question shares some character with eve
 _PAIR_GAP = 6  # Two words form a pair if at most this many characters lie between them, as in "end of file".
 
 _WORD_WEIGHT = 1.0
-_PAIR_WEIGHT = 0.3
-_CHARACTER_WEIGHT = 0.5
+_PAIR_WEIGHT = 0.2
+_CHARACTER_WEIGHT = 0.3
 _CHARACTER_PAIR_WEIGHT = 0.5
 _IDENTIFIER_WEIGHT = 2.5
 

@@ -8,6 +8,7 @@ from typing import Protocol
 
 from ..auth.credentials import AcceptedToken
 from ..auth.profiles import Profile
+from .budgets import Budget
 from .errors import ServiceError
 from .outcomes import Billing, Outcome
 
@@ -26,12 +27,13 @@ class Connection(Protocol):
 
 @dataclass(slots=True)
 class CallStats:
-    """What the steps of a call record for the log and the metrics."""
+    """What the steps of a call record for the log, the metrics and the alerts."""
 
     tool: str = ""
     billing: Billing = Billing.FREE
     queue_seconds: float | None = None
     upstream_seconds: float | None = None
+    budgets: list[Budget] = field(default_factory=list)  # Those that apply to the call, as they stood after it.
 
 
 @dataclass(slots=True, eq=False)

@@ -96,6 +96,11 @@ class Outcome(Enum):
 
     # The call was refused, and nothing was sent to DeepSeek.
     BAD_ARGUMENT = Definition(text="Bad argument. {rules} A correct call looks like this: {example}")
+    TOOL_NOT_ALLOWED = Definition(text="This profile may not use {tool}. Only the operator can change that.")
+    SITE_NOT_ALLOWED = Definition(
+        text="The operator's site policy does not allow this site, so nothing was fetched. Try another source.",
+        is_error=False,
+    )
     RATE_LIMITED = Definition(
         text="Rate limit: this profile may make {limit} requests a minute. Try again in {retry_after} s.",
         status=429,
@@ -105,8 +110,8 @@ class Outcome(Enum):
         text="The service is busy: the call could not start within the queue limit of {seconds:g} s. "
         "Try again in a few seconds."
     )
-    SERVICE_BUDGET = Definition(text="The service's daily budget of {budget} is spent. It renews at {renews}.")
-    PROFILE_BUDGET = Definition(text="This profile's daily budget of {budget} is spent. It renews at {renews}.")
+    SERVICE_BUDGET = Definition(text="The service's {period} budget of {budget} is spent. It renews at {renews}.")
+    PROFILE_BUDGET = Definition(text="This profile's {period} budget of {budget} is spent. It renews at {renews}.")
     REDIS_DOWN = Definition(
         text="The service cannot check its limits because Redis is unavailable, so nothing was sent. "
         "Try again shortly. If this continues, the operator must fix Redis."

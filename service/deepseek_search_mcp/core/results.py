@@ -48,6 +48,7 @@ class SearchResult:
     outcome: Outcome
     hits: list[Hit]
     age: int | None = None  # Seconds in the cache, or None if DeepSeek has just sent it.
+    not_allowed: int = 0  # How many hits were dropped because of the site policy.
     too_old: int = 0  # How many hits were dropped because of `freshness`.
 
 

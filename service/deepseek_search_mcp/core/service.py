@@ -1,11 +1,12 @@
 """The steps of `search` and `fetch`, in order.
 
 1. Arguments: the API repairs them (repair.py) and builds a request object, which validates them (requests.py).
-2. Cache: a stored result, or the result of an identical call in flight, ends the call here.
-3. Admission: `lease` checks the budgets, waits for a slot and charges the price. A call for page text also waits
+2. Policy: the profile must be allowed the tool and the site (policy.py).
+3. Cache: a stored result, or the result of an identical call in flight, ends the call here.
+4. Admission: `lease` checks the budgets, waits for a slot and charges the price. A call for page text also waits
    until the worker has memory for it.
-4. DeepSeek gets exactly one request.
-5. Settle: leaving the `lease` block frees the slot, and refunds the price if DeepSeek does not bill the outcome.
+5. DeepSeek gets exactly one request.
+6. Settle: leaving the `lease` block frees the slot, and refunds the price if DeepSeek does not bill the outcome.
 
 A call that ends without a result raises ServiceError.
 """
@@ -20,6 +21,7 @@ from .freshness import apply_freshness
 from .interfaces import Cache, CacheEntry, Limits, Upstream
 from .outcomes import Outcome
 from .page_memory import PageMemory
+from .policy import check_tool, site_is_allowed
 from .requests import FetchRequest, SearchRequest
 from .results import FetchResult, Page, SearchResult
 
@@ -33,11 +35,21 @@ class Service:
         self._settings = settings
 
     async def search(self, request: SearchRequest, context: RequestContext) -> SearchResult:
+        check_tool("search", context.profile)
         request, earliest = apply_freshness(request, self._settings.today())
         result = await self._find_or_buy_hits(request, context)
+        allowed = [hit for hit in result.hits if site_is_allowed(hit.url, context.profile, self._settings)]
         # Undated hits are dropped too, as DeepSeek's own after: operator does.
-        recent = [hit for hit in result.hits if not earliest or (hit.published and hit.published >= earliest)]
-        return replace(result, hits=recent, too_old=len(result.hits) - len(recent))
+        recent = [hit for hit in allowed if not earliest or (hit.published and hit.published >= earliest)]
+        return replace(
+            result, hits=recent, not_allowed=len(result.hits) - len(allowed), too_old=len(allowed) - len(recent)
+        )
+
+    async def fetch(self, request: FetchRequest, context: RequestContext) -> FetchResult:
+        check_tool("fetch", context.profile)
+        if not site_is_allowed(request.url, context.profile, self._settings):
+            raise ServiceError(Outcome.SITE_NOT_ALLOWED)
+        return await self._find_or_buy_page(request, context)
 
     async def _find_or_buy_hits(self, request: SearchRequest, context: RequestContext) -> SearchResult:
         while True:  # It starts over only if an identical call was sent while this one waited for a slot.
@@ -60,8 +72,8 @@ class Service:
                 await entry.store(hits)
                 return SearchResult(Outcome.OK, hits)
 
-    async def fetch(self, request: FetchRequest, context: RequestContext) -> FetchResult:
-        while True:  # As in `search`.
+    async def _find_or_buy_page(self, request: FetchRequest, context: RequestContext) -> FetchResult:
+        while True:  # As for hits.
             async with self._cache.page_entry(request, context) as entry:
                 if entry.found:
                     await self._limits.record_cache_hit("fetch", context)

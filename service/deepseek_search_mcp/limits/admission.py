@@ -6,10 +6,9 @@ import math
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from typing import Self
+from typing import Self, assert_never
 
 from ..auth.profiles import Tool
-from ..config.money import to_decimal_text
 from ..config.settings import Settings
 from ..core.context import RequestContext
 from ..core.errors import ServiceError
@@ -79,13 +78,17 @@ class Admission:
                 stats.upstream_seconds = time.perf_counter() - admitted_at
             was_sent = outcome.billing is Billing.BILLED or (lease is not None and lease.sent)
             stats.billing = outcome.billing if was_sent else Billing.FREE
+            if lease and stats.billing is not Billing.FREE:
+                for budget in stats.budgets:
+                    budget.spent += self._settings.price
             # A refused call is settled too: it may be in the queue, or Redis may have admitted it and lost the reply.
             await self._keeper.settle(Settlement(call, stats.billing, outcome, health))
 
     async def record_cache_hit(self, tool: Tool, context: RequestContext) -> None:
         context.stats.billing = Billing.CACHED
         with suppress(RedisUnavailable):  # Only a statistic is lost.
-            await self._store.record_saving(context.request_id, self._ledger.today(), context.profile.name, tool)
+            day = self._ledger.today()
+            context.stats.budgets = await self._store.record_saving(context.request_id, day, context.profile, tool)
 
     async def _wait_for_slot(self, request: SlotRequest) -> Lease:
         context, began = request.context, time.perf_counter()
@@ -111,26 +114,29 @@ class Admission:
 
     async def _try_to_admit(self, request: SlotRequest) -> Lease | None:
         """Returns None if the call has to wait."""
-        context, day = request.context, self._ledger.today()
-        profile_budget, asked_at = context.profile.daily_budget, asyncio.get_running_loop().time()
+        context, asked_at = request.context, asyncio.get_running_loop().time()
         try:
-            reply = await self._store.admit(request.call, day, profile_budget)
+            reply = await self._store.admit(request.call, self._ledger.today(), context.profile)
         except RedisUnavailable:
             raise ServiceError(Outcome.REDIS_DOWN) from None
+        context.stats.budgets = reply.budgets
         if reply.worker_was_forgotten:
             self._queue.wake_all()
         match reply.verdict:
             case Verdict.ADMITTED:
                 return self._keeper.keep(request.call, asked_at, context.started + self._settings.deadline_seconds)
-            case Verdict.BREAKER_OPEN:
-                raise ServiceError(
-                    Outcome.BREAKER_OPEN, tool=request.call.tool, retry_after=math.ceil(reply.paused_seconds)
-                )
-            case Verdict.SERVICE_BUDGET:
-                outcome, budget = Outcome.SERVICE_BUDGET, self._settings.budget
-            case Verdict.PROFILE_BUDGET:
-                outcome, budget = Outcome.PROFILE_BUDGET, profile_budget
-            case _:
+            case Verdict.WAITING | Verdict.ALREADY_SETTLED:
                 return None
-        amount = f"{self._settings.currency} {to_decimal_text(budget or 0)}"
-        raise ServiceError(outcome, budget=amount, renews=self._ledger.renewal(day))
+            case Verdict.BREAKER_OPEN:
+                wait = math.ceil(reply.paused_seconds)
+                raise ServiceError(Outcome.BREAKER_OPEN, tool=request.call.tool, retry_after=wait)
+            case Verdict.OVER_BUDGET:
+                budget = next(budget for budget in reply.budgets if budget.is_spent(self._settings.price))
+                raise ServiceError(
+                    Outcome.PROFILE_BUDGET if budget.profile else Outcome.SERVICE_BUDGET,
+                    period=budget.period,
+                    budget=self._settings.money(budget.limit),
+                    renews=budget.renewal(self._settings.timezone),
+                )
+            case unknown:
+                assert_never(unknown)

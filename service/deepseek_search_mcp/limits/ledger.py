@@ -1,5 +1,6 @@
 """Budget days, and the usage that the scripts record for them."""
 
+import asyncio
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable
@@ -7,10 +8,10 @@ from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 
 from ..auth.profiles import Profile
+from ..config.money import optional_millionths
 from ..config.settings import Settings
+from ..core.budgets import Budget, Period
 from .store import LimitStore
-
-KEPT_DAYS = 400
 
 
 @dataclass
@@ -25,22 +26,9 @@ class Row:
 
 
 @dataclass
-class Budget:
-    limit: int
-    spent: int
-
-    @property
-    def left(self) -> int:
-        return max(0, self.limit - self.spent)
-
-
-@dataclass
 class BudgetStatus:
-    """Today, in millionths of the current currency."""
-
-    spent: Counter[str]  # by profile
-    service: Budget | None
-    profiles: dict[str, Budget]
+    spent_today: Counter[str]  # By profile, in millionths of the current currency.
+    budgets: list[Budget]  # All that are set. The service's come first.
 
 
 class Ledger:
@@ -52,26 +40,30 @@ class Ledger:
     def today(self) -> date:
         return datetime.fromtimestamp(self._clock(), self._settings.timezone).date()
 
-    def renewal(self, day: date) -> str:
-        return f"00:00 on {day + timedelta(days=1)} ({self._settings.timezone.key})"
-
-    async def read(self, days: int) -> list[Row]:
-        """The last `days` days, oldest first."""
-        today = self.today()
-        rows: list[Row] = []
-        for age in reversed(range(days)):
-            day = today - timedelta(days=age)
-            rows += _parse(day, await self._store.usage(day))
-        return rows
+    async def read(self, days: int, last: date | None = None) -> list[Row]:
+        """That many days, oldest first, up to `last` or today."""
+        dates = [(last or self.today()) - timedelta(days=age) for age in reversed(range(days))]
+        usage = await asyncio.gather(*map(self._store.usage, dates))
+        return [row for day, fields in zip(dates, usage, strict=True) for row in _parse(day, fields)]
 
     async def budget_status(self, profiles: Iterable[Profile]) -> BudgetStatus:
-        spent: Counter[str] = Counter()
-        for row in await self.read(1):
-            if row.currency == self._settings.currency:
-                spent[row.profile] += row.money["cost"]
-        budgets = {p.name: Budget(p.daily_budget, spent[p.name]) for p in profiles if p.daily_budget is not None}
-        service = self._settings.budget
-        return BudgetStatus(spent, None if service is None else Budget(service, spent.total()), budgets)
+        settings, today = self._settings, self.today()
+        spent: dict[Period, Counter[str]] = {period: Counter() for period in Period}
+        for row in await self.read(today.day, today):
+            if row.currency == settings.currency:
+                for period in Period if row.day == today else [Period.MONTH]:
+                    spent[period][row.profile] += row.money["cost"]
+        limits: list[tuple[str | None, int | None, int | None]] = [
+            (None, optional_millionths(settings.daily_budget), optional_millionths(settings.monthly_budget)),
+            *((profile.name, profile.daily_budget, profile.monthly_budget) for profile in profiles),
+        ]
+        budgets = [
+            Budget(name, period, today, limit, spent[period][name] if name else spent[period].total())
+            for name, daily, monthly in limits
+            for period, limit in ((Period.DAY, daily), (Period.MONTH, monthly))
+            if limit is not None
+        ]
+        return BudgetStatus(spent[Period.DAY], budgets)
 
 
 def _parse(day: date, fields: dict[str, int]) -> list[Row]:

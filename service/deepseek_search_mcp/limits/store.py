@@ -1,5 +1,6 @@
 """The limits' Lua scripts as typed methods. They run on Redis, or on the embedded store if there is no REDIS_URL."""
 
+import time
 from collections.abc import AsyncIterator, Callable, Iterable
 from contextlib import asynccontextmanager
 from datetime import date
@@ -7,13 +8,16 @@ from enum import StrEnum
 from importlib.resources import files
 from typing import Any, NamedTuple
 
+from ..auth.profiles import Profile
 from ..config.settings import Settings
+from ..core.budgets import Budget
 from ..core.outcomes import Billing, Health, Outcome
 from ..storage.clients import client_for, embedded_client
 from ..storage.connection import PipelinedConnection
 from ..storage.errors import RedisUnavailable
 from ..storage.keys import key_base
 from ..storage.scripts import Script
+from .budgets import Amounts, budgets_for, limits_for
 from .slot_request import CallId
 
 _TIMEOUT = 0.7  # So that a call is refused within a second when Redis stalls.
@@ -36,8 +40,7 @@ class Verdict(StrEnum):
     ADMITTED = "admitted"
     WAITING = "waiting"
     ALREADY_SETTLED = "already_settled"
-    SERVICE_BUDGET = "service_budget"
-    PROFILE_BUDGET = "profile_budget"
+    OVER_BUDGET = "over_budget"
     BREAKER_OPEN = "breaker_open"
 
 
@@ -58,6 +61,7 @@ class AdmitReply(NamedTuple):
     verdict: Verdict
     worker_was_forgotten: bool  # Redis took this worker for dead, and may have dropped its waiting calls.
     paused_seconds: float  # Until an open breaker lets a call through.
+    budgets: list[Budget]  # As they stood before this call.
 
 
 class TickReply(NamedTuple):
@@ -100,20 +104,13 @@ class LimitStore:
         """Returns 0, or the milliseconds until that window has room for another request."""
         return int(await self.run("window", window, request_id, limit))
 
-    async def admit(self, call: CallId, day: date, profile_budget: int | None) -> AdmitReply:
-        settings = self._settings
-        budgets = ("none" if budget is None else budget for budget in (settings.budget, profile_budget))
-        verdict, forgotten, paused_ms = await self.run(
-            "admit",
-            *self._slot_settings,
-            str(call),
-            str(day),
-            settings.currency,
-            settings.price,
-            *budgets,
-            settings.breaker_failures,
-        )
-        return AdmitReply(Verdict(verdict.decode()), bool(forgotten), paused_ms / 1000)
+    async def admit(self, call: CallId, day: date, profile: Profile) -> AdmitReply:
+        settings, limits = self._settings, limits_for(profile, self._settings)
+        arguments = str(call), str(day), settings.currency, settings.price, settings.breaker_failures
+        caps = ("none" if limit is None else limit for limit in limits)
+        verdict, forgotten, paused_ms, spent = await self.run("admit", *self._slot_settings, *arguments, *caps)
+        budgets = budgets_for(profile.name, day, limits, Amounts(*spent))
+        return AdmitReply(Verdict(verdict.decode()), bool(forgotten), paused_ms / 1000, budgets)
 
     async def settle(self, settlement: Settlement) -> BreakerChange:
         call, billing, outcome, health = settlement
@@ -134,9 +131,13 @@ class LimitStore:
     async def report_late(self, call: CallId) -> None:
         await self.run("late", *self._slot_settings, str(call))
 
-    async def record_saving(self, request_id: str, day: date, profile: str, tool: str) -> None:
-        account = f"{profile} {tool} {self._settings.currency}"
-        await self.run("saving", request_id, str(day), account, self._settings.price)
+    async def record_saving(self, request_id: str, day: date, profile: Profile, tool: str) -> list[Budget]:
+        settings, limits = self._settings, limits_for(profile, self._settings)
+        with_month = int(limits.service_month is not None or limits.profile_month is not None)
+        spent = await self.run(
+            "saving", request_id, str(day), profile.name, tool, settings.currency, settings.price, with_month
+        )
+        return budgets_for(profile.name, day, limits, Amounts(*spent))
 
     async def load(self) -> Load:
         return Load(*await self.run("load"))
@@ -144,6 +145,16 @@ class LimitStore:
     async def usage(self, day: date) -> dict[str, int]:
         fields = await self._connection.call("HGETALL", f"{self._base}usage:{day}")
         return {name.decode(): int(value) for name, value in fields.items()}
+
+    async def claim_alert(self, name: str, seconds: int) -> bool:
+        """True for only one caller among all workers, until the claim expires or is released."""
+        return bool(await self._connection.call("SET", f"{self._base}alert:{name}", time.time(), "NX", "EX", seconds))
+
+    async def release_alert(self, name: str, if_claimed_before: float) -> bool:
+        """True for only one caller, and only if there was such a claim."""
+        key = f"{self._base}alert:{name}"
+        claimed_at = await self._connection.call("GET", key)
+        return bool(claimed_at and float(claimed_at) < if_claimed_before and await self._connection.call("DEL", key))
 
     def subscribe_to_offers(self, worker: str, on_offer: Callable[[str], None]) -> None:
         """`on_offer` gets the id of each of this worker's calls that is offered a slot."""

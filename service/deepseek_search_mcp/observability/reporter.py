@@ -1,6 +1,7 @@
 """Tells the operator what happens, through the log and the metrics."""
 
 import time
+from collections.abc import Callable
 
 from ..core.context import RequestContext
 from ..core.errors import ServiceError
@@ -26,14 +27,18 @@ class Reporter:
     def __init__(self, log: Log, counters: Counters | None) -> None:
         self._log = log
         self._counters = counters
+        self._listeners: list[Callable[[RequestEvent], None]] = [counters.count] if counters else []
         self._last_logged: dict[tuple[str, ...], float] = {}
+
+    def add_listener(self, listener: Callable[[RequestEvent], None]) -> None:
+        self._listeners.append(listener)
 
     def request_ended(self, context: RequestContext, outcome: Outcome, status: int) -> None:
         if outcome is Outcome.OK and not context.stats.tool:  # A handshake, a ping or a preflight.
             return
         event = RequestEvent(context.request_id, context.profile.name, outcome, status, context.stats)
-        if self._counters:
-            self._counters.count(event)
+        for listener in self._listeners:
+            listener(event)
         if outcome in _NEEDS_THE_OPERATOR:
             self._log_problem("upstream_fault", outcome=outcome.word)
         if self._log.wants_calls:

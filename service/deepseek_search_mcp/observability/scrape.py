@@ -12,6 +12,7 @@ from prometheus_client.multiprocess import MultiProcessCollector
 from ..auth.credentials import Credentials
 from ..auth.profiles import TOOLS
 from ..config.settings import Settings
+from ..core.budgets import Budget, Period
 from ..limits.ledger import Ledger
 from ..limits.store import LimitStore
 from ..storage.errors import RedisUnavailable
@@ -41,21 +42,30 @@ class MetricsPage:
     async def _from_redis(self) -> list[Metric]:
         in_use, waiting = await self._store.load()
         currency = self._settings.currency
-        today = await self._ledger.budget_status(self._credentials.profiles)
-        budgets = {("profile", name, currency): budget for name, budget in today.profiles.items()}
-        if today.service:
-            budgets["service", "", currency] = today.service
-        whole = {labels: budget.limit / 1e6 for labels, budget in budgets.items()}
-        left = {labels: budget.left / 1e6 for labels, budget in budgets.items()}
-        by_profile = {(name, currency): amount / 1e6 for name, amount in today.spent.items()}
+        status = await self._ledger.budget_status(self._credentials.profiles)
+        by_profile = {(name, currency): amount / 1e6 for name, amount in status.spent_today.items()}
         is_open = {(tool,): (await self._store.breaker(tool)).is_open for tool in TOOLS}
         return [
             _gauge("breaker_open", "Whether the tool's circuit breaker is open.", is_open, "tool"),
             _gauge("slots_in_use", "Upstream calls in flight.", {(): in_use}),
             _gauge("queue_length", "Calls that are waiting for a slot.", {(): waiting}),
             _gauge("spend_today", "Money spent in this budget day.", by_profile, "profile", "currency"),
-            _gauge("budget", "Daily budget.", whole, "scope", "profile", "currency"),
-            _gauge("budget_left", "What is left of it today.", left, "scope", "profile", "currency"),
+            *self._budget_gauges("budget", Period.DAY, status.budgets),
+            *self._budget_gauges("monthly_budget", Period.MONTH, status.budgets),
+        ]
+
+    def _budget_gauges(self, name: str, period: Period, budgets: list[Budget]) -> list[Metric]:
+        labels = "scope", "profile", "currency"
+        by_labels = {
+            ("profile" if budget.profile else "service", budget.profile or "", self._settings.currency): budget
+            for budget in budgets
+            if budget.period is period
+        }
+        limits = {key: budget.limit / 1e6 for key, budget in by_labels.items()}
+        left = {key: budget.left / 1e6 for key, budget in by_labels.items()}
+        return [
+            _gauge(name, f"The {period} budget.", limits, *labels),
+            _gauge(f"{name}_left", f"What is left of the {period} budget.", left, *labels),
         ]
 
 

@@ -45,7 +45,7 @@ def catalog(settings: Settings, profile: Profile) -> list[types.Tool]:
         offset={"type": "integer", "minimum": 0, "description": "Continue from an offset=N in an earlier result."},
         max_chars=_max_chars(f"Default and at most {limit}; default {min(limit, 4000)} with question."),
     )
-    return [search, fetch]
+    return [tool for tool in (search, fetch) if tool.name in profile.tools]
 
 
 def _max_chars(default: str) -> dict[str, object]:

@@ -13,7 +13,7 @@ from ...core.repair import repair
 from ...core.requests import MIN_CHARS, FetchRequest, SearchRequest
 from ...core.service import Service
 from ...render.hits import render_hits
-from ...render.notes import bracketed, cache_note, date_note, dropped_hits_notes
+from ...render.notes import bracketed, budget_note, cache_note, date_note, dropped_hits_notes
 from ...render.page import other_addresses, render_page
 from ..text_worker import TextWorker
 
@@ -39,12 +39,18 @@ class Tools:
             if error.outcome.is_error:
                 raise
             # "No results" and "the page cannot be read" are results too, so they carry the notes.
+            notes += budget_note(context.stats.budgets, self._settings)
             text = error.text + other_addresses(arguments.get("url", ""))
             return error.outcome, bracketed(notes, MIN_CHARS - len(text)) + text
 
     async def _search(self, request: SearchRequest, notes: list[str], context: RequestContext) -> tuple[Outcome, str]:
         result = await self._service.search(request, context)
-        notes = [*notes, *dropped_hits_notes(result), *cache_note(result.age)]
+        notes = [
+            *notes,
+            *budget_note(context.stats.budgets, self._settings),
+            *dropped_hits_notes(result),
+            *cache_note(result.age),
+        ]
         max_chars = request.output_limit(context.profile.output_limit(self._settings.max_output_chars))
         render = partial(render_hits, result.hits, request.query, max_chars, request.need_content, notes)
         chars = sum(len(hit.content) + _HIT_COST_IN_CHARS for hit in result.hits)
@@ -52,7 +58,7 @@ class Tools:
 
     async def _fetch(self, request: FetchRequest, notes: list[str], context: RequestContext) -> tuple[Outcome, str]:
         result = await self._service.fetch(request, context)
-        notes = [*notes, *cache_note(result.age)]
+        notes = [*notes, *budget_note(context.stats.budgets, self._settings), *cache_note(result.age)]
         max_chars = request.output_limit(context.profile.output_limit(self._settings.max_output_chars))
         render = partial(render_page, result.page, request.url, max_chars, request.offset, request.question, notes)
         return result.outcome, await self._text_worker.run(render, len(result.page.text))

@@ -5,7 +5,7 @@ from ...config.settings import Settings
 from ...core.errors import ServiceError
 from ...core.outcomes import Outcome
 from ...deepseek.client import DeepSeekClient
-from .finding import Finding, ok, problem
+from .finding import Finding, note, ok, problem
 
 _HINTS = {
     Outcome.KEY_REFUSED: "DeepSeek refused the key. Put a valid one in DEEPSEEK_API_KEY or its file.",
@@ -29,6 +29,8 @@ async def check_account(settings: Settings, credentials: Credentials) -> list[Fi
         if balance.is_available
         else problem(f"The DeepSeek account has no balance ({balance}); top it up.")
     ]
+    if (amount := balance.amounts.get(settings.currency)) and amount < (settings.low_balance or 0):
+        findings.append(note("The balance is under MCP_LOW_BALANCE. Top it up."))
     if balance.amounts and settings.currency not in balance.amounts:
         findings.append(
             problem(f"The account is not in {settings.currency}. Set DEEPSEEK_CURRENCY and the price to match it.")

@@ -15,16 +15,17 @@ async def check_refusals(settings: Settings, credentials: Credentials) -> list[F
     async with open_limit_store(settings) as store:
         ledger = Ledger(store, settings)
         try:
-            today = await ledger.budget_status(credentials.profiles)
+            status = await ledger.budget_status(credentials.profiles)
             breakers = {tool: await store.breaker(tool) for tool in TOOLS}
         except RedisUnavailable:  # stores.py reports that.
             return []
-    budgets = [("The service", today.service, "MCP_DAILY_BUDGET")]
-    budgets += [(f"Profile {name}", budget, "its daily_budget") for name, budget in today.profiles.items()]
     spent = [
-        note(f"{who} has spent today's budget; wait until {ledger.renewal(ledger.today())}, or raise {setting}.")
-        for who, budget, setting in budgets
-        if budget and budget.left < settings.price
+        note(
+            f"{f'Profile {budget.profile}' if budget.profile else 'The service'} has spent its {budget.period} budget. "
+            f"Wait until {budget.renewal(settings.timezone)}, or raise it."
+        )
+        for budget in status.budgets
+        if budget.is_spent(settings.price)
     ]
     paused = [
         problem(

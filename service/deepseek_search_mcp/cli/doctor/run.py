@@ -11,19 +11,20 @@ from ..client_config import check_url
 from .account import check_account
 from .finding import Finding, problem
 from .live import check_live
+from .notify import send_test_alert
 from .outside import check_deployment
 from .refusals import check_refusals
 from .setup import check_setup
 from .stores import check_stores
 
 
-def run(environ: Mapping[str, str], url: str | None, live: bool, quiet: bool) -> bool:
+def run(environ: Mapping[str, str], url: str | None, live: bool, notify: bool, quiet: bool) -> bool:
     """Whether all is well."""
     deployment = (check_url(url), _token(environ)) if url else None
 
     async def show() -> bool:
         well = True
-        async for level, text in _findings(environ, deployment, live):
+        async for level, text in _findings(environ, deployment, live, notify):
             well &= level != "FAULT"
             if level == "FAULT" or not quiet:
                 print(f"{level:<5} {text}", flush=True)
@@ -42,11 +43,11 @@ def _token(environ: Mapping[str, str]) -> str:
 
 
 async def _findings(
-    environ: Mapping[str, str], deployment: tuple[str, str] | None, live: bool
+    environ: Mapping[str, str], deployment: tuple[str, str] | None, live: bool, notify: bool
 ) -> AsyncIterator[Finding]:
     if deployment:
         yield await check_deployment(*deployment)
-        if not live:
+        if not (live or notify):
             return
     settings, credentials, errors = check_all(environ)
     for finding in check_setup(environ, settings, credentials, errors):
@@ -58,6 +59,9 @@ async def _findings(
     # After a bad address, the default would be used. The key must not go anywhere that the operator did not intend.
     if credentials.api_key and not any(text.startswith("DEEPSEEK_BASE_URL") for text in errors):
         for finding in await check_account(settings, credentials):
+            yield finding
+    if notify and not any(text.startswith("MCP_NOTIFY_URLS") for text in errors):
+        for finding in send_test_alert(settings):
             yield finding
     if live and errors:
         yield problem("--live: nothing was sent; fix the settings first.")

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from ...auth.credentials import Credentials
 from ...auth.profiles import MIN_TOKEN_CHARS
+from ...config.misspelt import misspelling_warnings
 from ...config.money import to_decimal_text
 from ...config.secret import Secret
 from ...config.settings import SECRETS, Settings
@@ -17,11 +18,14 @@ def check_setup(
     if not errors and (registry := credentials.registry):
         active = {grant.profile.name for grant in registry.grants.values() if not grant.expired}
         yield ok(f"Settings are valid. Profiles with a valid token: {len(active)} of {len(registry.profiles)}.")
+    yield from map(note, misspelling_warnings(environ))
+    if settings.low_balance is not None and not settings.notify_urls:
+        yield note("MCP_LOW_BALANCE has no effect, because MCP_NOTIFY_URLS is not set.")
     if settings.deadline_warning:
         yield note(settings.deadline_warning)
-    if settings.budget is None:
+    if settings.daily_budget is None and settings.monthly_budget is None:
         worst = to_decimal_text(settings.requests_per_minute * 24 * 60 * settings.price)
-        yield note(f"No daily budget: one profile could spend {settings.currency} {worst} a day. Set MCP_DAILY_BUDGET.")
+        yield note(f"No budget: one profile could spend {settings.currency} {worst} a day. Set MCP_DAILY_BUDGET.")
     if settings.metrics_token and len(settings.metrics_token.get_secret_value()) < MIN_TOKEN_CHARS:
         yield note(f"MCP_METRICS_TOKEN is short enough to guess. Use at least {MIN_TOKEN_CHARS} random characters.")
     for name in SECRETS:

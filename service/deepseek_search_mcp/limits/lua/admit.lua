@@ -1,24 +1,25 @@
 -- Refuses, queues or admits a call. An admitted call is charged, and its billing is 'unknown' until it is settled.
--- Returns {verdict, 1 if the worker was forgotten, ms until an open breaker lets a call through}.
+-- Returns {verdict, 1 if the worker was forgotten, ms until an open breaker lets a call through, spending before it}.
 local call, day, currency, price = parse(ARGV[4]), ARGV[5], ARGV[6], ARGV[7]
-local service_budget, profile_budget = tonumber(ARGV[8]), tonumber(ARGV[9])  -- nil is no cap
-local breaker_threshold = tonumber(ARGV[10])
+local breaker_threshold = tonumber(ARGV[8])
+-- In the order of `spending`. nil is no cap.
+local budgets = {tonumber(ARGV[9]), tonumber(ARGV[10]), tonumber(ARGV[11]), tonumber(ARGV[12])}
 local record = base .. 'call:' .. call.id
+local spent = spending(day, call.profile, currency, budgets[1] or budgets[2])
 
-if redis.call('EXISTS', record) == 1 then return {'admitted', 0, 0} end
-if redis.call('ZSCORE', DONE, call.id) then return {'already_settled', 0, 0} end
+if redis.call('EXISTS', record) == 1 then return {'admitted', 0, 0, spent} end
+if redis.call('ZSCORE', DONE, call.id) then return {'already_settled', 0, 0, spent} end
 reap()
 
-local spent = redis.call('HMGET', usage_key(day), currency,
-  call.profile .. ' search ' .. currency .. ' cost', call.profile .. ' fetch ' .. currency .. ' cost')
 local paused_ms, is_probe = breaker_wait(call.tool, breaker_threshold)
-local refusal = (service_budget and (spent[1] or 0) + price > service_budget and 'service_budget')
-  or (profile_budget and (spent[2] or 0) + (spent[3] or 0) + price > profile_budget and 'profile_budget')
-  or (paused_ms > 0 and 'breaker_open')
+local refusal = paused_ms > 0 and 'breaker_open'
+for index = 1, 4 do
+  if budgets[index] and spent[index] + price > budgets[index] then refusal = 'over_budget' end
+end
 if refusal then
   withdraw(call)
   dispatch()
-  return {refusal, 0, paused_ms}
+  return {refusal, 0, paused_ms, spent}
 end
 
 local forgotten = 0
@@ -29,7 +30,7 @@ if redis.call('ZREM', OFFERS, call.id) == 0 then
     forgotten = heartbeat(call.worker)
     enqueue(call)
     dispatch(call.id)
-    if redis.call('ZREM', OFFERS, call.id) == 0 then return {'waiting', forgotten, 0} end
+    if redis.call('ZREM', OFFERS, call.id) == 0 then return {'waiting', forgotten, 0, spent} end
   end
 end
 
@@ -41,4 +42,4 @@ redis.call('SET', record, day .. ' ' .. currency .. ' ' .. price, 'EX', 2 * 8640
 book(day, account .. ' unknown unsettled', 1)
 charge(day, account, currency, price)
 renew_expiry(day)
-return {'admitted', forgotten, 0}
+return {'admitted', forgotten, 0, spent}

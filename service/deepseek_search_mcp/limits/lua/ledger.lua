@@ -23,3 +23,19 @@ local function mark_done(id)
   redis.call('PEXPIRE', DONE, 120000)
   return first
 end
+
+-- Returns what was spent: {the service's month, the profile's month, the service's day, the profile's day}.
+-- A month is the sum of its days, so it also counts days from before a monthly budget was set.
+local function spending(day, profile, currency, with_month)
+  local function on(some_day)
+    local spent = redis.call('HMGET', usage_key(some_day), currency,
+      profile .. ' search ' .. currency .. ' cost', profile .. ' fetch ' .. currency .. ' cost')
+    return tonumber(spent[1] or 0), (spent[2] or 0) + (spent[3] or 0)
+  end
+  local by_service, by_profile = 0, 0
+  for number = 1, with_month and 31 or 0 do
+    local service_part, profile_part = on(string.sub(day, 1, 8) .. string.format('%02d', number))
+    by_service, by_profile = by_service + service_part, by_profile + profile_part
+  end
+  return {by_service, by_profile, on(day)}
+end

@@ -1,0 +1,31 @@
+"""The receivers of alerts. Apprise is imported only here and only on demand, because it takes a second and 25 MB."""
+
+import logging
+from typing import TYPE_CHECKING
+
+from pydantic import SecretStr
+
+from .secret import ConfigError
+
+if TYPE_CHECKING:
+    from apprise import Apprise
+
+
+def load_receivers(urls: SecretStr | None) -> "list[Apprise]":
+    """One for each URL, so that a slow or dead receiver does not affect the others."""
+    if not urls:
+        return []
+    from apprise import Apprise, AppriseAsset
+    from apprise.utils.parse import parse_urls
+
+    logging.getLogger("apprise").disabled = True  # Its messages quote the URLs.
+    lines = (line for line in urls.get_secret_value().splitlines() if not line.lstrip().startswith("#"))
+    found: list[str] = parse_urls(list(lines))  # type: ignore[no-untyped-call]
+    receivers = [Apprise(url, asset=AppriseAsset(async_mode=False)) for url in found]
+    for position, receiver in enumerate(receivers or [Apprise()], 1):
+        if not receiver:
+            raise ConfigError(
+                f"MCP_NOTIFY_URLS: Apprise does not accept URL number {position}; use its form for your service, "
+                "such as feishu://TOKEN, ntfy://HOST/TOPIC or json://HOST/PATH."
+            )
+    return receivers

@@ -1,0 +1,21 @@
+"""Which tools and sites a profile may use."""
+
+from ..auth.profiles import Profile, Tool
+from ..config.settings import Settings
+from ..config.sites import covers, host_of
+from .errors import ServiceError
+from .outcomes import Outcome
+
+
+def check_tool(tool: Tool, profile: Profile) -> None:
+    if tool not in profile.tools:
+        raise ServiceError(Outcome.TOOL_NOT_ALLOWED, tool=tool)
+
+
+def site_is_allowed(url: str, profile: Profile, settings: Settings) -> bool:
+    if not (profile.allowed_sites or profile.blocked_sites or settings.blocked_sites):
+        return True
+    host = host_of(url)
+    if host is None or covers(profile.blocked_sites, host) or covers(settings.blocked_sites or frozenset(), host):
+        return False
+    return not profile.allowed_sites or covers(profile.allowed_sites, host)

@@ -1,0 +1,163 @@
+"""Decides when to alert. Every worker watches, and a claim in Redis makes sure that only one of them sends."""
+
+import asyncio
+import time
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+from cachetools import TTLCache
+
+from ..auth.credentials import Credentials
+from ..auth.profiles import TOOLS
+from ..config.settings import Settings
+from ..core.errors import ServiceError
+from ..core.outcomes import Outcome
+from ..deepseek.client import DeepSeekClient
+from ..limits.store import LimitStore
+from ..storage.errors import RedisUnavailable
+from . import alert_texts as texts
+from .events import RequestEvent
+from .notifier import Alert, Notifier
+
+POLL_SECONDS = 1.0
+OUTAGE_SECONDS = 60.0
+_HOUR, _DAY = 3600, 86400
+_EXPIRY_WARNING = timedelta(days=7)
+_FAILURES_IN_AN_OUTAGE = 3  # At least, if the breaker has not opened.
+_ACCOUNT_ALERTS = {Outcome.KEY_REFUSED: texts.KEY_REFUSED, Outcome.NO_BALANCE: texts.NO_BALANCE}
+
+
+class Alerts:
+    def __init__(
+        self,
+        notifier: Notifier,
+        store: LimitStore,
+        deepseek: DeepSeekClient,
+        credentials: Credentials,
+        settings: Settings,
+        shared_folder: Path,
+    ) -> None:
+        """All workers of one replica share `shared_folder`. It holds the claim for Redis's own outage."""
+        self._notifier = notifier
+        self._store = store
+        self._deepseek = deepseek
+        self._credentials = credentials
+        self._settings = settings
+        self._redis_outage_claim = shared_folder / "redis-outage"
+        self._redis_down_since: float | None = None
+        self._due: dict[str, tuple[Alert, int]] = {}  # By name: the alert, and how long its claim lasts.
+        self._recently_claimed: TTLCache[str, bool] = TTLCache(100_000, 30)  # It saves round trips.
+        self._invalid_files: set[str] = set()
+        self._last_good_call_started: float | None = None
+
+    def observe(self, event: RequestEvent) -> None:
+        """It does no I/O, because a request is waiting for it."""
+        for budget in event.stats.budgets:
+            if (is_spent := budget.is_spent(self._settings.price)) or budget.is_nearly_spent:
+                name = f"budget:{100 if is_spent else 80}:{budget.period}:{budget.period.next_start(budget.day)}"
+                self._once(f"{name}:{budget.profile or ''}", texts.budget(budget, self._settings), 32 * _DAY)
+        if event.outcome is Outcome.OK:
+            self._last_good_call_started = time.time() - (event.stats.upstream_seconds or 0) - POLL_SECONDS
+        self._observe_account(event.outcome)
+
+    async def watch(self) -> None:
+        await asyncio.gather(self._watch_service(), self._watch_balance())
+
+    async def _watch_service(self) -> None:
+        while True:
+            await asyncio.sleep(POLL_SECONDS)
+            self._check_expiries()
+            if await self._check_redis():
+                with suppress(RedisUnavailable):
+                    await self._check_files()
+                    await self._check_deepseek()
+                    await self._send_due()
+
+    async def _watch_balance(self) -> None:
+        while self._settings.low_balance is not None:
+            with suppress(RedisUnavailable):
+                if await self._store.claim_alert("balance_check", _HOUR):
+                    await self._check_balance()
+            await asyncio.sleep(30 * POLL_SECONDS)
+
+    def _once(self, name: str, alert: Alert, seconds: int = _DAY) -> None:
+        """The alert is not sent again for that long, unless its claim is released because the problem is over."""
+        if name not in self._recently_claimed:
+            self._due.setdefault(name, (alert, seconds))
+
+    async def _release(self, name: str, if_claimed_before: float | None = None) -> bool:
+        was_claimed = await self._store.release_alert(name, if_claimed_before or time.time())
+        if was_claimed or not if_claimed_before:
+            self._recently_claimed.pop(name, None)
+        return was_claimed
+
+    async def _send_due(self) -> None:
+        for name, (alert, seconds) in list(self._due.items()):
+            if await self._store.claim_alert(name, seconds):
+                self._notifier.send(alert)
+            self._recently_claimed[name] = True
+            del self._due[name]
+
+    def _observe_account(self, outcome: Outcome) -> None:
+        if alert := _ACCOUNT_ALERTS.get(outcome):
+            self._once(alert.kind, alert)
+
+    def _check_expiries(self) -> None:
+        """Only a profile's longest-lived token counts. The others were replaced on purpose."""
+        never, now = datetime.max.replace(tzinfo=UTC), datetime.now(UTC)
+        ends: dict[str, datetime] = {}
+        for grant in self._credentials.registry.grants.values() if self._credentials.registry else ():
+            ends[grant.profile.name] = max(grant.expires or never, ends.get(grant.profile.name, now))
+        for profile, end in ends.items():
+            if now < end <= now + _EXPIRY_WARNING:
+                alert = texts.token_expires(profile, end, self._settings)
+                self._once(f"expiry:{end.timestamp():.0f}:{profile}", alert, 8 * _DAY)
+
+    async def _check_redis(self) -> bool:
+        if await self._store.is_ready():
+            self._redis_down_since = None
+            with suppress(FileNotFoundError):
+                self._redis_outage_claim.unlink()
+                self._notifier.send(texts.REDIS_RECOVERED)
+            return True
+        self._redis_down_since = self._redis_down_since or time.monotonic()
+        if time.monotonic() - self._redis_down_since >= OUTAGE_SECONDS:
+            with suppress(FileExistsError):
+                self._redis_outage_claim.touch(exist_ok=False)
+                self._notifier.send(texts.REDIS_OUTAGE)
+        return False
+
+    async def _check_files(self) -> None:
+        invalid = {file for file, errors in self._credentials.errors.items() if errors}
+        for file in invalid - self._invalid_files:
+            self._once(f"invalid_file:{file}", texts.invalid_file(file))
+        for file in self._invalid_files - invalid:
+            await self._release(f"invalid_file:{file}")
+        self._invalid_files = invalid
+
+    async def _check_deepseek(self) -> None:
+        if started := self._last_good_call_started:
+            self._last_good_call_started = None
+            for alert in _ACCOUNT_ALERTS.values():
+                await self._release(alert.kind, started)
+        for tool in TOOLS:
+            state = await self._store.breaker(tool)
+            failing_until = time.time() if state.is_open else state.last_failure
+            is_outage = state.is_open or state.failures >= _FAILURES_IN_AN_OUTAGE
+            if is_outage and failing_until - state.first_failure >= OUTAGE_SECONDS:
+                self._once(f"outage:{tool}", texts.deepseek_outage(tool), 30 * _DAY)
+            elif not state.failures and await self._release(f"outage:{tool}"):
+                self._notifier.send(texts.deepseek_recovered(tool))
+
+    async def _check_balance(self) -> None:
+        try:
+            balance = await self._deepseek.balance()
+        except ServiceError as error:
+            self._observe_account(error.outcome)
+            return
+        amount, threshold = balance.amounts.get(self._settings.currency), self._settings.low_balance
+        if amount is not None and threshold is not None and amount < threshold:
+            self._once("low_balance", texts.low_balance(amount, self._settings))
+        else:
+            await self._release("low_balance")

@@ -1,0 +1,32 @@
+import pytest
+
+from deepseek_search_mcp.content.walls import Wall, find_wall
+
+
+@pytest.mark.parametrize(
+    ("wall", "text"),
+    [
+        (Wall.CAPTCHA, "Just a moment...\n\nEnable JavaScript and cookies to continue"),
+        (Wall.CAPTCHA, "# shop.example\n\nVerify you are human by completing the action below.\n\nRay ID: 8f1"),
+        (Wall.CAPTCHA, "Please complete the security check to access example.com"),
+        (Wall.CAPTCHA, "环境异常\n\n当前环境异常，完成验证后即可继续访问。\n\n去验证"),
+        (Wall.CAPTCHA, "安全验证\n\n请按住滑块，拖动到最右边"),
+        (Wall.LOGIN, "Sign in to continue\n\nEmail\n\nPassword\n\nForgot your password?"),
+        (Wall.LOGIN, "You must be logged in to view this page."),
+        (Wall.LOGIN, "请登录后查看完整内容\n\n手机号\n\n注册账号"),
+        (Wall.JAVASCRIPT, "You need to enable JavaScript to run this app."),
+        (Wall.JAVASCRIPT, "We’re sorry but shop doesn’t work properly without JavaScript enabled. Please enable it."),
+        (Wall.JAVASCRIPT, "请启用 JavaScript 以继续使用本网站。"),
+        (None, "# Example\n\nThis domain is for use in examples.\n\nSign in"),
+        (None, "Closed today."),
+        (None, 'A captcha asks you to "verify you are human". Many sites add one to keep bots out.'),
+        (None, "验证码是一种区分用户是计算机还是人的程序。"),
+        (
+            None,
+            "Release 2.1 is out. It starts faster, and fixes a crash on an empty file.\n\nEnable JavaScript.",
+        ),
+        (None, "Verify you are human. " + "That sentence greets millions of people every day. " * 40),
+    ],
+)
+def test_walls_and_real_pages(wall, text):
+    assert find_wall(text) is wall

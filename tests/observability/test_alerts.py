@@ -1,0 +1,103 @@
+import asyncio
+import json
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from deepseek_search_mcp.auth.profiles import digest
+from deepseek_search_mcp.fake import API_KEY
+from deepseek_search_mcp.observability import alerts
+from tests.support.client import Client, outcomes
+from tests.support.receiver import Receiver
+from tests.support.service import profiles, token
+from tests.support.waiting import free_port, until
+
+pytestmark = pytest.mark.anyio
+MARK = "zqmarker"
+
+
+@pytest.fixture
+def receiver():
+    with Receiver() as running:
+        yield running
+
+
+@pytest.fixture
+def quick(monkeypatch):
+    monkeypatch.setattr(alerts, "POLL_SECONDS", 0.05)
+    monkeypatch.setattr(alerts, "OUTAGE_SECONDS", 0.5)
+
+
+def expiring(name, days):
+    return {"sha256": digest(token(name)), "expires": (datetime.now(UTC) + timedelta(days=days)).isoformat()}
+
+
+async def test_three_workers_send_each_alert_once_and_none_holds_a_marker(receiver, cluster, fake, tmp_path):
+    (key_file := tmp_path / "key").write_text(API_KEY)
+    tokens = profiles("bob", alice={"monthly_budget": 0.05}) | {
+        "soon": {"tokens": [expiring("soon", 6.9)]},
+        "later": {"tokens": [expiring("later", 7.1)]},
+        "rotated": {"tokens": [expiring("old", 1), token("new")]},
+    }
+    settings = {"MCP_DAILY_BUDGET": 0.1, "MCP_LOW_BALANCE": 50, "DEEPSEEK_API_KEY_FILE": key_file}
+    service = cluster(tokens, MCP_NOTIFY_URLS=receiver.url, **settings)
+    workers = await until(lambda: len(service.workers) == 3 and service.workers)
+    for profile, script in (("alice", "mock-status=401"), ("alice", "mock-status=402"), ("alice", ""), ("bob", "")):
+        for worker in workers:
+            with service.only(worker):
+                for _ in range(4):
+                    await Client(service.url, profile).search(f"{MARK} {script} mock-echo")
+    service.tokens_file.write_text(f'{{"{MARK}": 1}}')
+    key_file.write_text(f"{MARK} {MARK}")
+    expected = [
+        *(
+            f"the {name} {state}"
+            for name in ("daily budget of the service", "monthly budget of profile alice")
+            for state in ("has reached 80%", "is spent (100%)")
+        ),
+        *("the API key is refused", "no balance", "low balance", "the token of profile soon expires soon"),
+        *("the tokens file is invalid", "the key file is invalid"),
+    ]
+    await until(lambda: len(service.events("secret_file_invalid")) == 6 and len(receiver.messages) >= len(expected))
+    await asyncio.sleep(2 * alerts.POLL_SECONDS)  # A second copy would come within this time.
+    assert receiver.titles() == sorted(expected)
+    assert not [secret for secret in (MARK, API_KEY, token("alice"), "://") if secret in json.dumps(receiver.messages)]
+
+
+async def test_outages_are_reported_once_when_they_last_and_once_when_they_end(quick, receiver, own_redis, app, fake):
+    settings = {"REDIS_URL": own_redis.url, "MCP_REDIS_PREFIX": "shared", "MCP_NOTIFY_URLS": receiver.url}
+    clients = [Client(app(**settings, MCP_BREAKER_FAILURES=3).url) for _ in range(3)]
+    assert outcomes([await client.search("mock-drop") for client in clients]) == {"upstream_malformed": 3}
+    await until(lambda: receiver.messages)
+    own_redis.client.hset("shared:v1:{limits}:breaker:search", "until", 0)
+    assert (await clients[0].search()).outcome == "ok"
+    await until(lambda: len(receiver.messages) > 1)
+    own_redis.stop()
+    await until(lambda: len(receiver.messages) > 2)
+    await asyncio.sleep(1)
+    own_redis.start()
+    await until(lambda: len(receiver.messages) > 3)
+    await asyncio.sleep(1)
+    assert receiver.titles() == [
+        "DeepSeek's search is back",
+        "DeepSeek's search is down",
+        "Redis is back",
+        "Redis is down",
+    ]
+
+
+async def test_a_slow_or_dead_receiver_delays_nothing_and_is_logged_without_its_url(quick, receiver, app):
+    receiver.may_answer.clear()
+    service = app(MCP_NOTIFY_URLS=f"{receiver.url}, json://me:{MARK}@127.0.0.1:{free_port()}/{MARK}")
+    client = Client(service.url)
+    await client.search("mock-status=402")
+    await until(lambda: receiver.messages and service.events("alert_failed"))
+    assert (await client.search()).outcome == "ok"
+    assert not service.events("alert_sent")
+    assert MARK not in service.log
+    done = service.command("doctor", "--notify", MCP_NOTIFY_URLS=f"json://127.0.0.1:{free_port()}/{MARK}")
+    assert (done.returncode, MARK in done.stdout + done.stderr) == (1, False)
+    receiver.may_answer.set()
+    assert service.command("doctor", "--notify", MCP_NOTIFY_URLS=receiver.url).returncode == 0
+    assert "test message" in receiver.titles()
+    await until(lambda: service.events("alert_sent"))
