@@ -19,7 +19,7 @@ x-build: &build
 
 x-app: &app
   <<: *hardened
-  image: &image ${APP_IMAGE:-deepseek-search-mcp:0.1.0}
+  image: &image ${APP_IMAGE:-deepseek-search-mcp:local}
   user: "65532:65532"
   mem_limit: 512m
   env_file: [{path: .env, required: false}]
@@ -154,6 +154,7 @@ services:
     image: *image
     user: "65532:65532"
     mem_limit: 256m
+    environment: {MCP_TAVILY_API: "${MCP_TAVILY_API:-}"}
     network_mode: host
 
   # docker compose --profile test run --rm --build test

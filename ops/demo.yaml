@@ -2,7 +2,7 @@
 services:
   app:
     build: {context: ../..}
-    entrypoint: &beside-fake [python, -m, deepseek_search_mcp.fake, deepseek-search-mcp]
+    entrypoint: &beside-fake [python, -m, deepseek_search_mcp.fake, --demo, deepseek-search-mcp]
     command: [serve]
     restart: "no"
   ctl: {entrypoint: *beside-fake}

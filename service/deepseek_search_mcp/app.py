@@ -14,6 +14,9 @@ from .api.mcp.endpoint import McpEndpoint
 from .api.mcp.sdk import SdkServer
 from .api.mcp.tools import Tools
 from .api.router import Endpoint, Router
+from .api.tavily.endpoint import TavilyEndpoint
+from .api.tavily.extract import Extract
+from .api.tavily.search import Search
 from .api.text_worker import TextWorker
 from .auth.credentials import Credentials
 from .cache.cache import open_cache
@@ -98,6 +101,13 @@ class App:
         endpoints: dict[str, Endpoint] = {
             settings.path: McpEndpoint(tools, sdk, rate_limiter, credentials, settings, reporter)
         }
+
+        if settings.tavily_api:
+            search = Search(service, text_worker, settings)
+            extract = Extract(service, text_worker, rate_limiter, settings, reporter)
+            base = settings.path.rstrip("/")
+            endpoints[f"{base}/search"] = TavilyEndpoint("search", search, rate_limiter, credentials, settings)
+            endpoints[f"{base}/extract"] = TavilyEndpoint("fetch", extract, rate_limiter, credentials, settings)
 
         async def is_ready() -> bool:
             return credentials.ready and not admission.draining and await store.is_ready()

@@ -43,6 +43,16 @@ async def heavy_pages(rig):
         service.close()
 
 
+async def heavy_extracts(rig):
+    service = rig.serve(MCP_WORKERS=2, MCP_TAVILY_API="true")
+    await until(lambda: len(service.workers) == 2)
+    client, urls = Client(f"{service.url}/extract"), [f"https://example.com/{n},{HEAVY}" for n in range(20)]
+    peak, answers = await peak_while(service, (client.send({"urls": urls}) for _ in range(20)))
+    delivered = sum(len(answer.json.get("results", [])) for answer in answers)
+    assert delivered == rig.fake.ask()["billed"]
+    yield "20 extracts of 20 pages of 2 MB", f"{peak:.0f} MB, paid and delivered {delivered}"
+
+
 async def waiting_calls(rig):
     service = rig.serve(MCP_QUEUE_SECONDS=50)
     async with pressure(rig.search(service.url, "mock-delay=0.05"), 1008):
@@ -50,4 +60,4 @@ async def waiting_calls(rig):
         yield "Worker's resident MB with 1,000 waiting", service.workers[0].memory_info().rss / 1e6
 
 
-EXPERIMENTS = [heavy_pages, waiting_calls]
+EXPERIMENTS = [heavy_pages, heavy_extracts, waiting_calls]

@@ -55,13 +55,14 @@ class Rig(contextlib.AsyncExitStack):
         wait_for(lambda: listening(port))
         return f"http://127.0.0.1:{port}/mcp", psutil.Process(process.pid)
 
-    def post(self, url, body, secret, expect=b"MOCK FIXTURE 10"):
+    def post(self, url, body, secret, expect=b"MOCK FIXTURE 10", reconnect=False):
         """A function that makes the request, checks its reply, and returns the seconds that it took."""
         headers = {
             "Authorization": f"Bearer {secret}",
             "Content-Type": "application/json",
             "Accept": "application/json",
         }
+        headers |= {"Connection": "close"} if reconnect else {}
         data = json.dumps(body).encode()
 
         async def call():
@@ -75,9 +76,12 @@ class Rig(contextlib.AsyncExitStack):
 
         return call
 
-    def search(self, url, query="弹簧 widget tuning", profile="alice", **arguments):
+    def search(self, url, query="弹簧 widget tuning", profile="alice", reconnect=False, **arguments):
         return self.post(
-            url, message("tools/call", name="search", arguments={"query": query, **arguments}), token(profile)
+            url,
+            message("tools/call", name="search", arguments={"query": query, **arguments}),
+            token(profile),
+            reconnect=reconnect,
         )
 
     def fetch(self, url, script, profile="alice", **arguments):

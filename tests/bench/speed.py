@@ -14,11 +14,12 @@ import psutil
 from deepseek_search_mcp.fake import API_KEY
 from tests.support.nginx import Nginx
 from tests.support.redis_server import RedisServer
-from tests.support.service import profiles
+from tests.support.service import profiles, token
 
 from .rig import cpu, cpu_ms, percentile, pressure, ratios, run, spread
 
 ROUNDS = 7
+TAVILY = {"query": "弹簧 widget tuning", "max_results": 10}
 WHOLE = {"max_chars": 20000}  # every summary uncut, as the baselines return them
 
 
@@ -34,16 +35,23 @@ async def interleaved(contestants):
 
 
 async def cpu_for_a_call(rig):
-    ours, metered = rig.serve(), rig.serve(MCP_METRICS_TOKEN="m")
+    ours, metered = rig.serve(MCP_TAVILY_API="true"), rig.serve(MCP_METRICS_TOKEN="m")
     cache = rig.enter_context(RedisServer("cache"))
     cached = rig.serve(MCP_CACHE_SECONDS=3600, MCP_CACHE_REDIS_URL=cache.url)
     (typed_url, typed), (plain_url, plain) = rig.baseline("typed"), rig.baseline("plain")
     figures = await interleaved(
         {
-            "typed FastMCP": ([typed], rig.search(typed_url), 300),
-            "search": (ours.workers, rig.search(ours.url, **WHOLE), 800),
-            "plain FastMCP": ([plain], rig.search(plain_url), 600),
-            "search with metrics on": (metered.workers, rig.search(metered.url, **WHOLE), 500),
+            "typed FastMCP": ([typed], rig.search(typed_url), 150),
+            "search": (ours.workers, rig.search(ours.url, **WHOLE), 500),
+            "plain FastMCP": ([plain], rig.search(plain_url), 300),
+            "typed FastMCP, new connections": ([typed], rig.search(typed_url, reconnect=True), 150),
+            "search, new connections": (ours.workers, rig.search(ours.url, reconnect=True, **WHOLE), 400),
+            "search through Tavily's route": (
+                ours.workers,
+                rig.post(f"{ours.url}/search", TAVILY, token("alice")),
+                400,
+            ),
+            "search with metrics on": (metered.workers, rig.search(metered.url, **WHOLE), 300),
             "search from the cache": (cached.workers, rig.search(cached.url, **WHOLE), 500),
             "search with need_content": (ours.workers, rig.search(ours.url, need_content=True), 40),
             "question on 100,000 chars": (
@@ -51,13 +59,18 @@ async def cpu_for_a_call(rig):
                 rig.fetch(ours.url, "mock-chars=100000", question="widget 弹簧"),
                 40,
             ),
-            "Redis, for a search": ([psutil.Process(rig.redis.process.pid)], rig.search(ours.url), 800),
+            "Redis, for a search": ([psutil.Process(rig.redis.process.pid)], rig.search(ours.url), 300),
         }
     )
     for name, values in figures.items():
         yield f"CPU ms: {name}", spread(values)
     for baseline in ("typed FastMCP", "plain FastMCP"):
         yield f"CPU: search / {baseline}", ratios(figures["search"], figures[baseline])
+    for above, below in (
+        ("search, new connections", "typed FastMCP, new connections"),
+        ("search with need_content", "search"),
+    ):
+        yield f"CPU: {above} / {below}", ratios(figures[above], figures[below])
     rig.redis.client.config_resetstat()
     await run(rig.search(ours.url), 100, 1)
     yield "Redis round trips for a call", rig.redis.client.info("commandstats")["cmdstat_evalsha"]["calls"] / 100

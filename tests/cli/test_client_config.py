@@ -1,4 +1,5 @@
 import ast
+import io
 import json
 import re
 import shlex
@@ -7,6 +8,7 @@ import tomllib
 
 import pytest
 import yaml
+from dotenv import dotenv_values
 
 from deepseek_search_mcp.cli.client_config import entry, server_name
 from deepseek_search_mcp.cli.client_entries import CLIENTS
@@ -29,6 +31,8 @@ def parse(client, text):
         return subprocess.check_output(["sh", "-c", script], text=True).splitlines()
     if client in ("dify", "open-webui"):
         return [line.split(": ", 1)[1] for line in text.splitlines()]
+    if client == "hermes-web":
+        return list(dotenv_values(stream=io.StringIO(text.split("\n\n")[1])).values())
     if text.startswith("import "):
         return [node.value for node in ast.walk(ast.parse(text)) if isinstance(node, ast.Constant)]
     return leaves({"hermes": yaml.safe_load, "codex": tomllib.loads}.get(client, json.loads)(text))
@@ -44,10 +48,12 @@ def test_each_entry_parses_in_its_format_and_says_where_the_token_goes(client, u
         assert re.search("MCP_[A-Z0-9_]+_TOKEN|<token>", text)[0] in advice
 
 
-# Cursor, VS Code and Claude Desktop have no time-out setting. Claude Code's and Open WebUI's are long, and global.
-@pytest.mark.parametrize(
-    "client", sorted(CLIENTS.keys() - {"cursor", "vscode", "claude-desktop", "claude-code", "open-webui"})
-)
+# These have no time-out in a server's entry.
+NO_TIME_OUT = {"cursor", "vscode", "claude-desktop", "claude-code", "open-webui"}
+NO_TIME_OUT |= {"hermes-web", "tavily-python", "langchain-tavily"}
+
+
+@pytest.mark.parametrize("client", sorted(CLIENTS.keys() - NO_TIME_OUT))
 def test_the_time_out_is_raised(client):
     assert {90, 90000, "90"} & set(parse(client, entry(client, URLS[0], "alice").text))
 

@@ -12,7 +12,9 @@ from tests.support.waiting import free_port
 @pytest.fixture
 def deployment(serve, redis_url):
     """Two workers and Redis. Carol soon meets her rate limit."""
-    return serve(profiles("alice", "bob", carol={"requests_per_minute": 8}), REDIS_URL=redis_url)
+    tokens = profiles("alice", "bob", carol={"requests_per_minute": 3})
+    as_setup_writes = {"MCP_LENIENT_ARGUMENTS": "true", "MCP_HANDSHAKES_PER_MINUTE": 600, "MCP_REQUESTS_PER_MINUTE": ""}
+    return serve(tokens, REDIS_URL=redis_url, MCP_TAVILY_API="true", **as_setup_writes)
 
 
 @pytest.fixture
@@ -34,6 +36,7 @@ def env(tmp_path, nginx):
         "HOME": str(tmp_path),
         "PATH": f"{CLIENTS}/node/bin:{CLIENTS}/node_modules/.bin:{CLIENTS}/hermes/bin:{os.defpath}",
         "SSL_CERT_FILE": nginx.ca_file,
+        "REQUESTS_CA_BUNDLE": nginx.ca_file,
         "NODE_EXTRA_CA_CERTS": nginx.ca_file,
         "HTTP_PROXY": nowhere,
         "HTTPS_PROXY": nowhere,

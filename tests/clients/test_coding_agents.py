@@ -3,8 +3,11 @@
 import json
 import subprocess
 
+import pytest
+
 from tests.support.service import command, token
 
+pytestmark = pytest.mark.npm
 TOKEN = {"MCP_DEEPSEEK_ALICE_TOKEN": token("alice")}
 
 

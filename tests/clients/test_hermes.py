@@ -56,10 +56,55 @@ def test_a_rate_refusal_reaches_the_model(hermes):
     """As an HTTP error it would hang until Hermes's time-out, and the model would see only that."""
     results = hermes("carol", *[SEARCH] * 4)
     assert "MOCK FIXTURE" in results[0]["result"]
-    assert "8 requests a minute. Try again in" in results[-1]["error"]
+    assert "3 requests a minute. Try again in" in results[-1]["error"]
 
 
 def test_the_printed_entry(hermes, nginx, billed):
     config = command("client-config", "hermes", "--url", nginx.url, "--profile", "bob").stdout
     hermes("bob", SEARCH, FETCH, config=config, server="deepseek_bob", variable="MCP_DEEPSEEK_BOB_TOKEN")
     assert billed() == [("bob", "search"), ("bob", "fetch")]
+
+
+def test_ten_sloppy_calls_in_a_row_are_all_served(hermes, billed):
+    page = "https://example.com/a"
+    searches = [{"q": "widgets"}, {"query": 2026, "count": "4"}, {"query": "word " * 40, "max_results": 99}]
+    searches += [
+        {"query": "a", "need_content": "true", "max_chars": 0},
+        {"query": "a", "toolCallId": "x", "freshness": ""},
+    ]
+    fetches = [
+        {"urls": [page]},
+        {"url": f"[a]({page})", "max_length": 300},
+        {"url": "example.com/a", "start_index": "10"},
+    ]
+    fetches += [{"uri": f"`{page}`", "prompt": "spring " * 60}, {"url": page, "question": "spring", "offset": 100}]
+    results = hermes("alice", *(("search", each) for each in searches), *(("fetch", each) for each in fetches))
+    assert all("MOCK FIXTURE" in result["result"] for result in results)
+    assert len(billed()) == 10
+
+
+OWN_TOOLS = """
+import json, sys
+from hermes_cli.env_loader import load_hermes_dotenv
+load_hermes_dotenv()
+import tools.web_tools
+from tools.registry import registry
+
+# An address instead of a name, because Hermes looks a name up before it lets anyone fetch it.
+print(json.dumps([
+    registry.dispatch("web_search", {"query": "zqmarker"}),
+    registry.dispatch("web_extract", {"urls": ["https://93.184.215.14/zqmarker"]}),
+]))
+"""
+
+
+def test_hermess_own_web_tools_with_the_printed_entry(run, nginx, billed, deployment, tmp_path):
+    config, dot_env = command("client-config", "hermes-web", "--url", nginx.url, "--profile", "bob").stdout.split(
+        "\n\n"
+    )
+    (tmp_path / "config.yaml").write_text(config)
+    (tmp_path / ".env").write_text(dot_env.replace("<token>", token("bob")))
+    printed = run(CLIENTS / "hermes/bin/python", "-c", OWN_TOOLS, HERMES_HOME=str(tmp_path))
+    assert all("MOCK FIXTURE" in result for result in json.loads(printed.splitlines()[-1])), printed
+    assert billed() == [("bob", "search"), ("bob", "fetch")]
+    assert not [secret for secret in ("zqmarker", token("bob")) if secret in nginx.logs + deployment.log]

@@ -63,12 +63,14 @@ def test_python_sdk_2(run, nginx, billed):
     [(VERSION_1, {}), (VERSION_2, {}), (VERSION_2, {"versionNegotiation": {"mode": "auto"}})],
     ids=["1", "2", "2, probing for a newer protocol"],
 )
+@pytest.mark.npm
 def test_typescript_sdk(run, nginx, billed, imports, options):
     script = ("node", "--input-type=module", "-e", imports + TYPESCRIPT)
     assert_both_tools(run(*script, nginx.url, HEADER, json.dumps(options), cwd=CLIENTS))
     assert billed() == BOTH
 
 
+@pytest.mark.npm
 def test_inspector(run, nginx, billed):
     inspector = ("mcp-inspector", "--cli", nginx.url, "--transport", "http", "--header", f"Authorization: {HEADER}")
     for tool, argument in (("search", "query=widgets"), ("fetch", "url=https://example.com/")):
@@ -92,12 +94,14 @@ def conformance(run, deployment):
 
 
 @pytest.mark.parametrize("scenario", ["server-initialize", "ping", "tools-list"])
+@pytest.mark.npm
 def test_conformance(conformance, scenario):
     assert "Passed: 1/1, 0 failed" in conformance(scenario)
 
 
+@pytest.mark.npm
 def test_conformance_rebinding_fails_only_for_its_http_origin(conformance):
-    """The scenario is for servers with no token and no TLS. It wants an http:// Origin served, which none is."""
+    """The scenario is for servers with no token and no TLS. It wants an Origin served that is not listed."""
     printed = conformance("dns-rebinding-protection", status=1)
     assert re.search("localhost-host-rebinding-rejected.*SUCCESS", printed)
     assert "valid localhost Host/Origin headers, got 403" in printed

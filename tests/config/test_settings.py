@@ -72,6 +72,8 @@ BAD = {
     "MCP_LOW_BALANCE": ["-1"],
     "MCP_BLOCKED_SITES": ["zq.example/path", "*"],
     "MCP_NOTIFY_URLS": ["zq", "zq://secret", "json://127.0.0.1/zq zq://second"],
+    "MCP_TAVILY_API": ["zq"],
+    "MCP_TAVILY_MAX_CHARS": ["499"],
     "MCP_TIMEZONE": ["Beijing", "../zq", "Asia", "/etc/passwd", "z" * 300],
     "MCP_CACHE_SECONDS": ["-1"],
     "MCP_CACHE_SCOPE": ["zq"],

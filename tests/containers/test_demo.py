@@ -14,7 +14,7 @@ def test_the_demo_serves_and_leaves_the_deployment_beside_it_alone(stack):
     try:
         printed = stack.run("ops/demo", env=env).stdout
         (call,) = [line for line in printed.splitlines() if line.startswith("curl ")]
-        assert "MOCK FIXTURE 2" in stack.run("sh", "-c", call).stdout
+        assert "Retries and dead letters (MOCK FIXTURE)" in stack.run("sh", "-c", call).stdout
         assert ",demo,search,1," in stack.run("ops/demo", "ctl", "usage", "--csv", env=env).stdout
         stack.run("ops/demo", "ctl", "doctor", env=env)
     finally:

@@ -48,8 +48,11 @@ def test_both_readmes_have_the_same_code_links_and_sections():
 
 
 @pytest.mark.anyio
-async def test_the_readmes_transcript_is_what_the_service_says(service):
+async def test_the_readmes_transcript_is_what_the_service_says(service, fake):
+    fake.ask("set", demo=True)
     transcript = re.findall(r"^`(\w+) (\{.*?\})`\n\n```text\n(.*?)\n```", read("README.md"), re.M | re.S)
     assert [tool for tool, _, _ in transcript] == ["search", "fetch"]
     for tool, arguments, text in transcript:
-        assert (await Client(service.url).call(tool, json.loads(arguments))).text == text
+        answer = await Client(service.url).call(tool, json.loads(arguments))
+        assert re.sub("(?<=Today is )[0-9-]+", "2026-12-26", answer.text) == text
+    fake.ask("reset")

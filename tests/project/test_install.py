@@ -37,9 +37,12 @@ def test_selftest_passes_where_it_is_installed(checkout, tmp_path, source):
     assert len(list(tmp_path.glob("venv/**/*.lua"))) == len(list(checkout.glob("service/**/*.lua"))) > 0
 
     hostile = {"REDIS_URL": f"redis://127.0.0.1:{free_port()}", "MCP_DAILY_BUDGET": "0"}
+    hostile["MCP_TAVILY_API"], checks = ("true", 17) if source == "wheel" else ("", 14)
     command = [tmp_path / "venv/bin/deepseek-search-mcp", "selftest"]
     done = subprocess.run(command, cwd=tmp_path, env=os.environ | hostile, capture_output=True, text=True)
-    assert (done.returncode, done.stdout.splitlines()[-1]) == (0, "14 passed, 0 failed"), done.stdout + done.stderr
+    assert (done.returncode, done.stdout.splitlines()[-1]) == (0, f"{checks} passed, 0 failed"), (
+        done.stdout + done.stderr
+    )
 
 
 @pytest.mark.anyio

@@ -1,15 +1,13 @@
 import re
-import tomllib
+import subprocess
 
 from deepseek_search_mcp import __version__
 from tests.support.programs import ROOT
 
 
-def test_one_version_everywhere():
-    assert tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"] == __version__
-    assert set(re.findall(r"APP_IMAGE:-deepseek-search-mcp:([^}]+)", (ROOT / "compose.yaml").read_text())) == {
-        __version__
-    }
+def test_the_version_is_written_in_one_place():
+    found = subprocess.check_output(["git", "grep", "-lF", __version__, "--", ".", ":!*.lock"], cwd=ROOT, text=True)
+    assert found.split() == ["service/deepseek_search_mcp/__init__.py"]
 
 
 def test_the_locks_are_hashed_and_name_no_index():

@@ -121,6 +121,11 @@ async def test_a_hosts_nginx_before_the_stacks_before_the_app(serve, fake, redis
         for path in ("/", "/deepseek/", "/healthz", "/metrics"):
             assert service.http.get(f"{stack.origin}{path}?{MARK}").status_code == 404
 
+        (stack.folder / "use-standby").touch()  # This DNS gives the standby the app's address.
+        for path in ("", "/search"):
+            assert (await Client(stack.url + path).ping()).outcome == ("not_found" if path else "ok")
+        (stack.folder / "use-standby").unlink()
+
         service.url = host.plain_url
         calls = held_searches(service, 3)
         await until(lambda: service.waiting() == 2 and fake.ask()["held"])
@@ -162,13 +167,33 @@ async def test_two_replicas_behind_the_drop_in_restart_in_turn_and_no_call_is_se
         assert fake.ask()["requests"] == 14
 
 
-def test_the_standby_is_reached_with_the_same_settings_as_the_app():
-    def directives(file, location):
-        block = (ROOT / "nginx" / file).read_text().split(f"location = {location} {{")[1].split("\n}")[0]
+def test_every_location_that_reaches_the_app_has_the_same_settings():
+    def directives(block):
         lines = {line.split("#")[0].strip() for line in block.splitlines()}
         return {line for line in lines if line and not line.startswith(("proxy_pass", "internal", "set "))}
 
-    assert directives("stack-standby.conf", "/standby") == directives("deepseek-location.conf", "/deepseek") != set()
+    text = "".join((ROOT / "nginx" / name).read_text() for name in ("deepseek-location.conf", "stack-standby.conf"))
+    first, *others = map(directives, re.findall(r"(?s)\nlocation [=~][^\n]*\n(.*?)\n}", text))
+    assert others == [first] * 3
+
+
+async def test_tavilys_routes_through_nginx_and_its_errors_in_tavilys_form(app):
+    service = app(MCP_TAVILY_API="true")
+    with Nginx.host(service.port) as nginx:
+        client, anonymous = Client(nginx.plain_url), {"Authorization": None}
+        for route in ("search", "extract"):
+            body = {"query": MARK, "urls": f"https://example.com/{MARK}", "api_key": token("alice")}
+            assert (await client.send(body, anonymous, url=f"{client.url}/{route}?{MARK}")).json["results"]
+        assert "served too" in service.command("doctor", "--url", client.url, MCP_TOKEN=token("alice")).stdout
+        too_large = await client.send(MARK * 3000, url=f"{client.url}/extract?{MARK}")
+        service.close()
+        down = await client.send(body, url=f"{client.url}/search?{MARK}")
+        assert [(each.status, each.outcome, list(each.json["detail"])) for each in (too_large, down)] == [
+            (413, "body_too_large", ["error"]),
+            (502, "app_down", ["error"]),
+        ]
+        assert down.headers["content-type"] == "application/json"
+        assert not [secret for secret in (MARK, token("alice")) if secret in nginx.logs + service.log]
 
 
 async def test_the_stacks_nginx_follows_the_app_as_it_is_scaled_and_replaced(app, docker_dns):

@@ -79,6 +79,7 @@ class Nginx:
             "listen 8080": f"listen 127.0.0.1:{self.port}",
             "127.0.0.1:8081": f"127.0.0.1:{free_port()}",
             "127.0.0.11": f"127.0.0.1:{dns_port}",
+            "standby:8080": f"standby:{app_port}",
             "app:8080": f"app:{app_port}",
         }
         return self._start(shutil.copy(binary, self.folder / "sbin"), config, addresses)

@@ -22,6 +22,7 @@ class Response:
     status: int
     body: bytes = b""
     headers: dict[str, str] = field(default_factory=dict)
+    is_reported: bool = False  # The endpoint has already reported each of the request's calls.
 
     async def send(self, send: Send) -> None:
         headers = {"x-mcp-outcome": self.outcome.word, "cache-control": "no-store"}

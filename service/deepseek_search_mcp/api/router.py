@@ -50,7 +50,8 @@ class Router:
             context.release_memory()
         response.headers["x-request-id"] = context.request_id
         self._cors.add_headers(request, response)
-        self._reporter.request_ended(context, response.outcome, response.status)
+        if not response.is_reported:
+            self._reporter.request_ended(context, response.outcome, response.status)
         await response.send(send)
 
     def _check_address(self, request: HttpRequest) -> None:

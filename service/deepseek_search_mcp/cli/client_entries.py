@@ -214,6 +214,43 @@ server = MCPServerStreamableHttp(
     )
 
 
+_NEEDS_TAVILY_API = "The service needs MCP_TAVILY_API=true."
+
+
+def _hermes_web(server: Server) -> Entry:
+    return Entry(
+        "# In ~/.hermes/config.yaml:\nweb:\n  backend: tavily\n\n# In the .env beside it:\n"
+        f"TAVILY_BASE_URL={_quote(server.url.rstrip('/'))}\nTAVILY_API_KEY=<token>",
+        f"This makes Hermes's own web_search and web_extract use the service.\n{_REPLACE_TOKEN}\n{_NEEDS_TAVILY_API}",
+    )
+
+
+def _tavily_python(server: Server) -> Entry:
+    code = f"""\
+import os
+
+from tavily import TavilyClient
+
+client = TavilyClient(os.environ["{server.variable}"], api_base_url={_quote(server.url.rstrip("/"))})"""
+    return Entry(
+        code,
+        f"AsyncTavilyClient takes the same arguments. Pass timeout={TIMEOUT_SECONDS} to `extract`.\n"
+        f"{server.set_variable}\n{_NEEDS_TAVILY_API}",
+    )
+
+
+def _langchain_tavily(server: Server) -> Entry:
+    code = f"""\
+import os
+
+from langchain_tavily import TavilyExtract, TavilySearch
+
+service = {{"tavily_api_key": os.environ["{server.variable}"], "api_base_url": {_quote(server.url.rstrip("/"))}}}
+search = TavilySearch(**service)
+extract = TavilyExtract(**service)"""
+    return Entry(code, f"Give both tools to your agent.\n{server.set_variable}\n{_NEEDS_TAVILY_API}")
+
+
 def curl_command(url: str, token: str, query: str = "deepseek") -> str:
     call = {"name": "search", "arguments": {"query": query, "count": 2}}
     body = json.dumps({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": call}, separators=(",", ":"))
@@ -243,4 +280,7 @@ CLIENTS: dict[str, Callable[[Server], Entry]] = {
     "langchain": _langchain,
     "openai-agents": _openai_agents,
     "curl": _curl,
+    "hermes-web": _hermes_web,
+    "tavily-python": _tavily_python,
+    "langchain-tavily": _langchain_tavily,
 }

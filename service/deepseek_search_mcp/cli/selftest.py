@@ -13,6 +13,7 @@ import httpx
 from mcp import ClientSession, types
 from mcp.client.streamable_http import streamable_http_client
 
+from ..config.settings import Settings
 from ..fake import API_KEY
 from ..fake.process import FakeProcess
 
@@ -24,6 +25,7 @@ def run() -> bool:
     tokens = {name: secrets.token_hex(32) for name in ("alice", "bob", "carol")}
     profiles = {**tokens, "carol": {"tokens": [tokens["carol"]], "requests_per_minute": 3}}
     results = []
+    with_tavily = Settings.check(os.environ)[0].tavily_api
 
     def report(name: str, passed: bool) -> None:
         results.append(passed)
@@ -32,12 +34,16 @@ def run() -> bool:
     async def drive(checks: Checks) -> None:
         async for name, passed in checks.all():
             report(name, passed)
+        if with_tavily:
+            async for name, passed in checks.tavily():
+                report(name, passed)
 
     if os.environ.get("DSM_IMAGE"):
         report(f"not root: user {os.getuid()}", os.getuid() != 0)
     with FakeProcess() as fake:
         environ = {k: v for k, v in os.environ.items() if not k.startswith(("MCP_", "DEEPSEEK_", "REDIS_"))}
         environ |= fake.settings | {"MCP_TOKENS": json.dumps(profiles), "MCP_BIND": "127.0.0.1:0", "MCP_LOG": "calls"}
+        environ["MCP_TAVILY_API"] = str(with_tavily)
         command = [sys.executable, "-m", "deepseek_search_mcp", "serve"]
         with subprocess.Popen(
             command, env=environ, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
@@ -56,8 +62,8 @@ def run() -> bool:
                 log += server.stdout.read()
     calls = [(line["profile"], line["tool"]) for line in map(json.loads, log.splitlines()) if line.get("billed")]
     report(
-        "two identities: each call is logged under its token's profile",
-        calls == [("alice", "search"), ("bob", "fetch")],
+        "two profiles: each call is logged under its token's profile",
+        calls == [("alice", "search"), ("bob", "fetch")] * (2 if with_tavily else 1),
     )
     report(
         "redaction: no token, key, query or URL in the log",
@@ -91,6 +97,17 @@ class Checks:
         _, failed = await self._call("alice", "search", query=f"{_MARK} mock-status=500 mock-echo")
         yield ("no retry: a failed call is one request", failed.isError and self._fake.ask()["requests"] == before + 1)
         yield "redaction: DeepSeek's error text is not passed on", _MARK not in str(failed.content)
+
+    async def tavily(self) -> AsyncIterator[tuple[str, bool]]:
+        async with self._http("alice") as http:
+            found = await http.post(f"{self._url}/search", json={"query": _MARK})
+        yield "Tavily's search, with a Bearer token", found.is_success and "MOCK FIXTURE" in found.text
+        async with self._http(None) as http:
+            body = {"urls": [f"https://example.com/{_MARK}"], "api_key": self._tokens["bob"]}
+            page = await http.post(f"{self._url}/extract", json=body)
+            refused = await http.post(f"{self._url}/search", json={"query": _MARK})
+        yield "Tavily's extract, with the token in the body", page.is_success and "widget_tool --fast" in page.text
+        yield "Tavily's search without a token: 401", refused.status_code == 401
 
     def _http(self, profile: str | None) -> httpx.AsyncClient:
         headers = {"Authorization": f"Bearer {self._tokens[profile]}"} if profile else {}

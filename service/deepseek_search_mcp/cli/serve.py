@@ -24,6 +24,7 @@ def run(given: Mapping[str, str], demo: bool, state: Path | None) -> None:
     environ, token = dict(given), None
     if demo:
         fake = FakeProcess()
+        fake.ask("set", demo=True)
         environ = {name: value for name, value in given.items() if not name.startswith(_NOT_IN_DEMO)} | fake.settings
     if not Secret.find("MCP_TOKENS", environ):
         if state:
@@ -64,7 +65,7 @@ def _greeting(url: str, token: str | None, demo: bool, embedded: bool) -> str:
         "Without Redis, limits and usage reset on restart." if embedded else "",
         "" if token else "Set MCP_TOKEN to a profile's token for the snippets below.",
         f"\nTry it from another terminal{'' if demo else ' (one paid search)'}:\n",
-        f"{curl_command(url, shown)} --noproxy '*'",
+        f"{curl_command(url, shown, 'parcelq retries' if demo else 'deepseek')} --noproxy '*'",
         "\nFor Hermes, in ~/.hermes/config.yaml:\n",
         hermes_yaml("deepseek", url, shown),
         "\nCtrl-C stops the service.",

@@ -85,6 +85,8 @@ class Settings(BaseModel):
     breaker_failures: int = _whole("MCP_BREAKER_FAILURES", 10, 0)
     max_body_bytes: int = _whole("MCP_MAX_BODY_BYTES", 16384, 1)
     max_output_chars: int = _whole("MCP_MAX_OUTPUT_CHARS", 20000, 500)
+    tavily_api: bool = _setting("MCP_TAVILY_API", False, "use true or false")
+    tavily_max_chars: int = _whole("MCP_TAVILY_MAX_CHARS", 100_000, 500)
     lenient_arguments: bool = _setting("MCP_LENIENT_ARGUMENTS", False, "use true or false")
 
     base_url: Annotated[str, PlainValidator(addresses.parse_base_url)] = _setting(

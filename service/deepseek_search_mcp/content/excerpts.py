@@ -21,7 +21,7 @@ _LIST_SHARES = (0.6, 0.3, 0.1)  # Also for tables and code.
 _PARAGRAPH_SHARES = (0.35, 0.12, 0.1)
 _NAMED = 0.6  # A section is what was asked for if its headings cover this much of the question.
 _NAMED_SECTION_START = 0.75  # The share for the start of such a section, if the whole does not fit.
-_MOST_MISSES = 20  # After this many passages that did not fit, the reply is taken to be full.
+_MOST_MISSES = 40  # After this many passages that did not fit, the reply is taken to be full.
 
 
 class Excerpt(NamedTuple):

@@ -14,24 +14,23 @@ from .split import Passage
 _SATURATION, _LENGTH_PENALTY = 1.5, 0.75
 
 # Each of these is added to a passage's own score.
-_BLOCK_WEIGHT = 0.5
+_BLOCK_WEIGHT = 0.4
 _SECTION_WEIGHT = 0.3
 _PARENT_WEIGHT = 1.0
 _HEADING_WEIGHT = 0.4
 _OUTER_HEADING_WEIGHT = 0.4
-_AFTER_MATCH_WEIGHT = 0.5  # An answer often follows the words that were asked for.
-_BEFORE_MATCH_WEIGHT = 0.15
-_FIRST_MENTION_WEIGHT = 0.4
+_AFTER_MATCH_WEIGHT = 0.4  # An answer often follows the words that were asked for.
+_BEFORE_MATCH_WEIGHT = 0.25
 
 # Each of these multiplies a score.
 _FADE = 0.5
 _IN_PAGE_TITLE = 0.5
-_INTRODUCTION = 1.25
+_INTRODUCTION = 1.4  # A page's start often sums it up.
 _WITHOUT_IDENTIFIER = 0.3
 _TABLE_OF_CONTENTS = 0.15
 _MENU = 0.4
 
-_INTRODUCTION_CHARS = 2000
+_INTRODUCTION_CHARS = 3000
 _CHECKED_FOR_NAVIGATION = 40  # The check is slow, and matters only for the best passages.
 _CONTENTS_TITLE = re.compile(
     r"(?i)(?:table of )?contents|navigation|menu|on this page|in this article|目\s*[录錄]|导航"
@@ -72,10 +71,6 @@ def rank(document: Document, passages: list[Passage], question: Question) -> Ran
         + _BEFORE_MATCH_WEIGHT * before_match[index]
         for index, passage in enumerate(passages)
     ]
-    for term in terms:
-        # A thing is usually explained where it is first mentioned, not counting the page's title.
-        first = min((index for index in term.counts if index), default=0)
-        scores[first] += _FIRST_MENTION_WEIGHT * term.weight * _rarity(len(term.counts), len(passages))
     for index, _ in enumerate(takewhile(lambda passage: passage.start < _INTRODUCTION_CHARS, passages)):
         scores[index] *= _INTRODUCTION
     _demote_those_without_identifiers(document, passages, terms, title_terms, scores)

@@ -3,7 +3,7 @@
 import asyncio
 import os
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Protocol
 
 from ..auth.credentials import AcceptedToken
@@ -47,6 +47,12 @@ class RequestContext:
     started: float = field(default_factory=lambda: asyncio.get_running_loop().time())
     stats: CallStats = field(default_factory=CallStats)
     memory_holds: list[Callable[[], None]] = field(default_factory=list)
+
+    def for_part(self, number: int) -> "RequestContext":
+        """For one of several calls that a request makes. It has its own id, statistics and memory."""
+        return replace(
+            self, request_id=f"{self.request_id}-{number}", stats=CallStats(self.stats.tool), memory_holds=[]
+        )
 
     def release_memory(self) -> None:
         """Must be called when the result has been rendered. See page_memory.py."""

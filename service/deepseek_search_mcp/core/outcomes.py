@@ -32,6 +32,7 @@ class Definition:
     health: Health = Health.UNKNOWN
     status: int = 200  # The HTTP status and the JSON-RPC code, where the reply is not a tool result.
     rpc_code: int = -32600
+    tavily_status: int = 502  # The status of an error on Tavily's routes, unless `status` gives one.
 
 
 class Outcome(Enum):
@@ -42,6 +43,7 @@ class Outcome(Enum):
         self.billing = definition.billing
         self.health = definition.health
         self.status = definition.status
+        self.tavily_status = definition.tavily_status if definition.status == 200 else definition.status
         self.rpc_code = definition.rpc_code
 
     @classmethod
@@ -95,8 +97,10 @@ class Outcome(Enum):
     )
 
     # The call was refused, and nothing was sent to DeepSeek.
-    BAD_ARGUMENT = Definition(text="Bad argument. {rules} A correct call looks like this: {example}")
-    TOOL_NOT_ALLOWED = Definition(text="This profile may not use {tool}. Only the operator can change that.")
+    BAD_ARGUMENT = Definition(text="Bad argument. {rules} A correct call looks like this: {example}", tavily_status=400)
+    TOOL_NOT_ALLOWED = Definition(
+        text="This profile may not use {tool}. Only the operator can change that.", tavily_status=403
+    )
     SITE_NOT_ALLOWED = Definition(
         text="The operator's site policy does not allow this site, so nothing was fetched. Try another source.",
         is_error=False,
@@ -108,23 +112,33 @@ class Outcome(Enum):
     )
     QUEUE_TIMEOUT = Definition(
         text="The service is busy: the call could not start within the queue limit of {seconds:g} s. "
-        "Try again in a few seconds."
+        "Try again in a few seconds.",
+        tavily_status=429,
     )
-    SERVICE_BUDGET = Definition(text="The service's {period} budget of {budget} is spent. It renews at {renews}.")
-    PROFILE_BUDGET = Definition(text="This profile's {period} budget of {budget} is spent. It renews at {renews}.")
+    SERVICE_BUDGET = Definition(
+        text="The service's {period} budget of {budget} is spent. It renews at {renews}.", tavily_status=432
+    )
+    PROFILE_BUDGET = Definition(
+        text="This profile's {period} budget of {budget} is spent. It renews at {renews}.", tavily_status=432
+    )
     REDIS_DOWN = Definition(
         text="The service cannot check its limits because Redis is unavailable, so nothing was sent. "
-        "Try again shortly. If this continues, the operator must fix Redis."
+        "Try again shortly. If this continues, the operator must fix Redis.",
+        tavily_status=503,
     )
     BREAKER_OPEN = Definition(
         text="DeepSeek has failed several times in a row, so {tool} is paused. Nothing was sent or charged. "
-        "Try again in {retry_after} s."
+        "Try again in {retry_after} s.",
+        tavily_status=503,
     )
-    SHUTTING_DOWN = Definition(text="The service is restarting, so nothing was sent. Try again in a few seconds.")
+    SHUTTING_DOWN = Definition(
+        text="The service is restarting, so nothing was sent. Try again in a few seconds.", tavily_status=503
+    )
     REVOKED = Definition(
-        text="This token was revoked while the call waited, so nothing was sent. Ask the operator for a new one."
+        text="This token was revoked while the call waited, so nothing was sent. Ask the operator for a new one.",
+        tavily_status=401,
     )
-    HUNG_UP = Definition(text="The caller disconnected before the call was sent.")
+    HUNG_UP = Definition(text="The caller disconnected before the call was sent.", tavily_status=400)
     SHARED_CALL_LOST = Definition(
         text="This call waited for an identical call, whose result never arrived. Call again to send a new request."
     )

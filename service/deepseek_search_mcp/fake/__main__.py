@@ -24,18 +24,20 @@ async def serve() -> None:
     os._exit(0)
 
 
-def run_beside_fake(command: list[str]) -> None:
+def run_beside_fake(command: list[str], demo: bool) -> None:
     """Replaces this process with the command, which inherits the pipe that keeps the fake running."""
     fake = FakeProcess()
+    fake.ask("set", demo=demo)
     assert fake.process.stdin
     os.set_inheritable(fake.process.stdin.fileno(), True)
     os.execvpe(command[0], command, os.environ | {"DEEPSEEK_BASE_URL": fake.url})
 
 
 parser = argparse.ArgumentParser(description=__doc__, epilog=f"Its key is {API_KEY}")
+parser.add_argument("--demo", action="store_true", help="with a command: serve the demo's pages")
 parser.add_argument(
     "command", nargs=argparse.REMAINDER, help="run this with DEEPSEEK_BASE_URL set to the fake, and end with it"
 )
-if given := parser.parse_args().command:
-    run_beside_fake(given)
+if (given := parser.parse_args()).command:
+    run_beside_fake(given.command, given.demo)
 uvloop.run(serve())

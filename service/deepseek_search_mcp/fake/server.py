@@ -11,7 +11,7 @@ Words in a query or URL script the reply, as does `script` in POST /_fake/set fo
     mock-drip      a byte every 0.1 s            mock-raw=NAME  a body given in `raw`, with mock-status or 200
     mock-clean     a page that is not escaped    mock-emoji     an English page with one emoji
 
-GET /_fake/seen lists the requests.
+GET /_fake/seen lists the requests. With `demo` set, replies come from demo.py instead of fixtures.py.
 """
 
 import asyncio
@@ -26,7 +26,7 @@ from typing import Any
 
 from aiohttp import web
 
-from . import API_KEY, fixtures
+from . import API_KEY, demo, fixtures
 from .rules import Refused, check_key, parse_request
 
 _WORD = re.compile(r"mock-([a-z]+)(?:=([\w.]+))?")
@@ -117,6 +117,10 @@ class Fake:
             raise Refused(int(script["status"]), subject if "echo" in script else None)
         if float(self._options["balance"]) <= 0:
             raise Refused(402)
+        if self._options.get("demo") and not script:
+            count, need_content = fields.get("count", 10), fields.get("need_content", False)
+            reply = demo.search_reply(subject, count, need_content) if tool == "search" else demo.fetch_reply(subject)
+            return 200, _compact(reply)
         if tool == "search":
             count = 0 if "empty" in script else fields.get("count", 10)
             score = 0.2 if "weak" in script else 2.4

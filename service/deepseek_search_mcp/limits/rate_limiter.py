@@ -15,6 +15,10 @@ class RateLimiter:
         self._store = store
         self._settings = settings
 
+    async def count_or_refuse(self, context: RequestContext) -> None:
+        if not await self.count(context):
+            raise ServiceError(Outcome.REDIS_DOWN)
+
     async def count(self, context: RequestContext, *, is_handshake: bool = False) -> bool:
         """Raises ServiceError if the profile is over its limit. Returns False if Redis could not count the request."""
         if is_handshake and self._settings.handshakes_per_minute:

@@ -6,7 +6,7 @@ import ssl
 import httpx
 
 from ...deepseek.proxy import proxy_for
-from .finding import Finding, ok, problem
+from .finding import Finding, note, ok, problem
 
 _WRONG_PATH = "Wrong path: use the exact URL, by default ending in /deepseek, and check nginx's two include lines."
 _STOPPED = "The proxy answers, but the app behind it does not; start the app, and check the upstream's address."
@@ -23,13 +23,29 @@ _HINTS = {
 _PROBE = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "search", "arguments": {}}}
 
 
-async def check_deployment(url: str, token: str) -> Finding:
+async def check_deployment(url: str, token: str, expects_tavily: bool) -> list[Finding]:
     try:
         transport = httpx.AsyncHTTPTransport(proxy=proxy_for(httpx.URL(url)))
-        async with httpx.AsyncClient(transport=transport, timeout=10) as http:
-            response = await http.post(url, json=_PROBE, headers={"Authorization": f"Bearer {token}"})
+        async with httpx.AsyncClient(
+            transport=transport, timeout=10, headers={"Authorization": f"Bearer {token}"}
+        ) as http:
+            finding = _mcp_finding(await http.post(url, json=_PROBE))
+            if finding.level != "ok":
+                return [finding]
+            replies = [await http.post(f"{url.rstrip('/')}/{route}", json={}) for route in ("search", "extract")]
     except (httpx.HTTPError, httpx.InvalidURL) as error:
-        return problem(_no_answer(error))
+        return [problem(_no_answer(error))]
+    return [finding, _tavily_finding({reply.headers.get("x-mcp-outcome", "") for reply in replies}, expects_tavily)]
+
+
+def _tavily_finding(outcomes: set[str], is_expected: bool) -> Finding:
+    if outcomes <= {"bad_argument", "rate_limited"}:
+        return ok("Tavily's routes, /search and /extract, are served too.")
+    text = "Tavily's routes are not served. They need MCP_TAVILY_API=true, and their two locations in your proxy."
+    return problem(text) if is_expected or "bad_argument" in outcomes else note(text)
+
+
+def _mcp_finding(response: httpx.Response) -> Finding:
     outcome, status = response.headers.get("x-mcp-outcome", ""), response.status_code
     if outcome == "bad_argument":
         return ok("The deployment is reachable, accepts the token and can check its limits.")

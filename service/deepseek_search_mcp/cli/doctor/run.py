@@ -7,6 +7,7 @@ from collections.abc import AsyncIterator, Mapping
 
 from ...auth.credentials import check_all
 from ...config.secret import ConfigError, Secret
+from ...config.settings import Settings
 from ..client_config import check_url
 from .account import check_account
 from .finding import Finding, problem
@@ -46,7 +47,8 @@ async def _findings(
     environ: Mapping[str, str], deployment: tuple[str, str] | None, live: bool, notify: bool
 ) -> AsyncIterator[Finding]:
     if deployment:
-        yield await check_deployment(*deployment)
+        for finding in await check_deployment(*deployment, Settings.check(environ)[0].tavily_api):
+            yield finding
         if not (live or notify):
             return
     settings, credentials, errors = check_all(environ)
