@@ -263,3 +263,12 @@ async def test_loopback_and_extension_origins_can_be_listed(app):
         assert (await client.ping(headers={"Origin": origin})).headers["access-control-allow-origin"] == origin
     for origin in ("http://localhost:6275", "chrome-extension://other"):
         assert (await client.ping(headers={"Origin": origin})).status == 403
+
+
+async def test_concurrent_requests_with_one_id_each_get_their_own_reply(client):
+    hello = message(
+        "initialize", protocolVersion="2025-03-26", capabilities={}, clientInfo={"name": "t", "version": "1"}
+    )
+    calls = [client.search(f"query {number};", count=1) if number % 3 else client.send(hello) for number in range(90)]
+    for number, answer in enumerate(await asyncio.gather(*calls)):
+        assert (f"query {number};" if number % 3 else "2025-03-26") in answer.body.decode()

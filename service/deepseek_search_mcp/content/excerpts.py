@@ -21,7 +21,7 @@ _LIST_SHARES = (0.6, 0.3, 0.1)  # Also for tables and code.
 _PARAGRAPH_SHARES = (0.35, 0.12, 0.1)
 _NAMED = 0.6  # A section is what was asked for if its headings cover this much of the question.
 _NAMED_SECTION_START = 0.75  # The share for the start of such a section, if the whole does not fit.
-_MOST_MISSES = 40  # After this many passages that did not fit, the reply is taken to be full.
+_CHARS_FOR_EACH_MISS = 250  # A reply is taken to be full when enough passages, for its size, have not fitted.
 
 
 class Excerpt(NamedTuple):
@@ -56,18 +56,18 @@ def choose_excerpts(
     if not ranking.order:
         return Excerpts([], [], ranking.absent)
     best = ranking.order[0]
-    selection.asked_for = _named_section(document, ranking, document.sections[passages[best].section])
+    selection.asked_for = _named_section(ranking, document.sections[passages[best].section])
     weakest = (_GOOD if selection.asked_for else _WEAK) * ranking.scores[best]
     candidates = [index for index in ranking.order if ranking.scores[index] >= weakest]
 
     # First a little for every flag that was asked about, so that the long ones cannot crowd out the others.
     for index in ranking.definitions:
         selection.add(range(index, index + 1))
-    misses = 0
+    misses, most_misses = 0, max_chars // _CHARS_FOR_EACH_MISS + 1
     for index in candidates:
         if not any(map(selection.add, _units(selection, ranking, index))):
             misses += 1
-        if misses == _MOST_MISSES:
+        if misses == most_misses:
             break
 
     left_out: dict[int, int] = {}
@@ -85,7 +85,7 @@ def _units(selection: "_Selection", ranking: Ranking, index: int) -> Iterator[ra
     grade = 0 if is_best else 1 if is_strong else 2
     section = document.sections[passage.section]
 
-    if is_strong and (named := _named_section(document, ranking, section)):
+    if is_strong and (named := _named_section(ranking, section)):
         yield selection.between(named.start, named.end)
         if is_best and passage.end - named.start < (size := int(_NAMED_SECTION_START * max_chars)):
             yield selection.between(named.start, named.start + size)
@@ -103,12 +103,10 @@ def _units(selection: "_Selection", ranking: Ranking, index: int) -> Iterator[ra
     yield range(index, index + 1)
 
 
-def _named_section(document: Document, ranking: Ranking, inner: Section) -> Section | None:
+def _named_section(ranking: Ranking, inner: Section) -> Section | None:
     """The section around that one whose headings cover most of the question, if they cover enough."""
     named = [
-        (share, section)
-        for section in inner.path()
-        if (share := ranking.named_sections.get(section, 0)) >= _NAMED and not document.is_whole_page(section)
+        (share, section) for section in inner.path() if (share := ranking.named_sections.get(section, 0)) >= _NAMED
     ]
     return max(named, key=lambda pair: pair[0])[1] if named else None
 
@@ -143,9 +141,8 @@ class _Selection:
         header = self.passages[unit[0]].table_header
         has_usable_header = header is not None and self.length(range(header, header + 1)) < self.max_chars / 2
         new = {*unit, *([header or 0] if has_usable_header else [])} - self.chosen
-        cost = 0
+        cost = sum(self.passages[index].end - self.passages[index].start for index in new)
         for index in new:
-            cost += self.passages[index].end - self.passages[index].start
             if index - 1 not in new:
                 cost += -self._end_cost(index - 1) if index - 1 in self.chosen else self._label_cost(index)
             if index + 1 not in new:
@@ -175,7 +172,7 @@ class _Selection:
         passage = self.passages[index]
         path = self.document.sections[passage.section].path()
         above = [section for section in path if section.title and section.start < passage.start]
-        inner = [section for section in above if not self.document.is_whole_page(section)]
+        inner = [section for section in above if not section.is_whole_page]
         return [section.title for section in inner or above[-1:]]
 
     def _is_cut(self, index: int) -> bool:

@@ -4,7 +4,7 @@ import re
 from bisect import bisect
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import accumulate, pairwise, repeat
+from itertools import accumulate, compress, pairwise, repeat
 from typing import NamedTuple
 
 from .identifiers import IDENTIFIER, Identifier
@@ -83,6 +83,8 @@ _CHINESE_QUESTION_WORDS = re.compile(
 _UNSPACED_RUN = re.compile(f"[{UNSPACED}]+")
 _MOST_SINGLE_CHARACTERS = 60  # A longer question shares some character with every passage, so only its pairs count.
 _PAIR_GAP = 6  # Two words form a pair if at most this many characters lie between them, as in "end of file".
+# A word that occurs more often than both of these tells little, so it is counted by its first letters alone.
+_MOST_EXAMINED, _FREQUENT_WORD_SPACING = 1000, 80
 
 _WORD_WEIGHT = 1.0
 _PAIR_WEIGHT = 0.2
@@ -96,6 +98,7 @@ class Term(NamedTuple):
     weight: float
     counts: dict[int, float]  # By the index of the text. Texts without the term are left out.
     identifier: Identifier | None = None
+    is_character: bool = False
 
 
 class _Corpus:
@@ -143,10 +146,7 @@ class Question:
     def find_terms(self, texts: list[str]) -> list[Term]:
         terms = list(self._word_terms(texts)) if self._words else []
         for character in self._characters:
-            counts = map(str.count, texts, repeat(character))
-            terms.append(
-                Term(character, _CHARACTER_WEIGHT, {index: count for index, count in enumerate(counts) if count})
-            )
+            terms.append(Term(character, _CHARACTER_WEIGHT, _count_in_each(texts, character), is_character=True))
         if self._character_pairs or self.identifiers:
             corpus = _Corpus(texts)
             terms += (
@@ -160,9 +160,13 @@ class Question:
 
     def _word_terms(self, texts: list[str]) -> Iterator[Term]:
         """A term for each word, and one for each two words that follow each other in the question."""
-        corpus = _Corpus([spaced_words(text, self._ascii_only) for text in texts])
+        spaced = [f" {spaced_words(text, self._ascii_only)}" for text in texts]
+        corpus = _Corpus(spaced)
         previous_ends: set[int] = set()
         for word in self._words:
+            if corpus.text.count(word.needle) > max(_MOST_EXAMINED, len(corpus.text) // _FREQUENT_WORD_SPACING):
+                yield Term(word.stem, _WORD_WEIGHT, _count_in_each(spaced, word.needle))
+                continue
             counts: dict[int, float] = defaultdict(float)
             ends, pairs = set(), []
             for position in corpus.find(word.needle):
@@ -189,6 +193,11 @@ class Question:
         return (
             len(asked) == 1 and written.get("LATIN", 0) < 0.3 and (len(self.text.split()) > 2 or "LATIN" not in written)
         )
+
+
+def _count_in_each(texts: list[str], needle: str) -> dict[int, float]:
+    counts = list(map(str.count, texts, repeat(needle)))
+    return dict(compress(enumerate(counts), counts))
 
 
 def _script_shares(text: str) -> dict[str, float]:

@@ -4,6 +4,7 @@ import heapq
 import math
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate, takewhile
 
@@ -14,23 +15,23 @@ from .split import Passage
 _SATURATION, _LENGTH_PENALTY = 1.5, 0.75
 
 # Each of these is added to a passage's own score.
-_BLOCK_WEIGHT = 0.4
-_SECTION_WEIGHT = 0.3
-_PARENT_WEIGHT = 1.0
+_BLOCK_WEIGHT = 0.3
+_SECTION_WEIGHT = 0.2
+_PARENT_WEIGHT = 1.3
 _HEADING_WEIGHT = 0.4
 _OUTER_HEADING_WEIGHT = 0.4
 _AFTER_MATCH_WEIGHT = 0.4  # An answer often follows the words that were asked for.
 _BEFORE_MATCH_WEIGHT = 0.25
 
 # Each of these multiplies a score.
-_FADE = 0.5
+_FADE = 0.35
 _IN_PAGE_TITLE = 0.5
 _INTRODUCTION = 1.4  # A page's start often sums it up.
 _WITHOUT_IDENTIFIER = 0.3
 _TABLE_OF_CONTENTS = 0.15
 _MENU = 0.4
 
-_INTRODUCTION_CHARS = 3000
+_INTRODUCTION_CHARS = 4000
 _CHECKED_FOR_NAVIGATION = 40  # The check is slow, and matters only for the best passages.
 _CONTENTS_TITLE = re.compile(
     r"(?i)(?:table of )?contents|navigation|menu|on this page|in this article|目\s*[录錄]|导航"
@@ -38,7 +39,7 @@ _CONTENTS_TITLE = re.compile(
 _ENTRY_DECORATION = " \t-*+•.0123456789#`"
 _PROSE_OR_CODE = re.compile(r"[.!?:;](?:\s|$)|[。！？：；=(]|\|\s*-")
 _BEFORE_DEFINITION = r"(?:\A|\n\n|\n[*|])[ \t*`|#]{0,20}(?:-[^\n,]{0,30}[,\n][ \t`]{0,20})?"
-_MENU_SEPARATOR = re.compile(r"\n| [|·»>/] ")
+_MENU_SEPARATOR = re.compile(r"[\n|]")
 
 
 @dataclass
@@ -55,13 +56,16 @@ def rank(document: Document, passages: list[Passage], question: Question) -> Ran
     texts = [document.text[passage.start : passage.end] for passage in passages]
     all_terms = question.find_terms(texts)
     terms = [term for term in all_terms if term.counts]
-    title_terms = question.find_terms([section.title for section in document.sections]) if terms else []
+    title_terms = _title_terms(document, question) if terms else []
     terms = _discount_page_title(document, terms, title_terms)
     lengths = list(map(len, texts))
 
-    own = _bm25(terms, list(range(len(passages))), lengths)
-    by_block = _bm25(terms, [passage.block for passage in passages], lengths)
-    by_section, named_sections = _section_scores(document, passages, terms, title_terms, lengths)
+    own = _bm25(terms, range(len(passages)), lengths)
+    # Single characters are the most numerous terms, and say the least about a longer stretch of text.
+    main_terms = [term for term in terms if not term.is_character] or terms
+    has_long_blocks = passages[-1].block + 1 < len(passages)
+    by_block = _bm25(main_terms, [passage.block for passage in passages], lengths) if has_long_blocks else own
+    by_section, named_sections = _section_scores(document, passages, terms, main_terms, title_terms, lengths)
     after_match, before_match = _fading(own), _fading(own[::-1])[::-1]
     scores = [
         own[index]
@@ -82,6 +86,15 @@ def rank(document: Document, passages: list[Passage], question: Question) -> Ran
     return Ranking(scores, order, matching, named_sections, _definitions(texts, terms, scores), absent)
 
 
+def _title_terms(document: Document, question: Question) -> list[Term]:
+    """An article's title is only its number, so it counts only if the question names an article."""
+    with_articles = any(identifier.kind == "article" for identifier in question.identifiers)
+    titles = [each.title if with_articles or each.level != ARTICLE_LEVEL else "" for each in document.sections]
+    titled = [index for index, title in enumerate(titles) if title]
+    terms = question.find_terms([titles[index] for index in titled])
+    return [term._replace(counts={titled[index]: n for index, n in term.counts.items()}) for term in terms]
+
+
 def _fading(scores: list[float]) -> list[float]:
     """For each passage, the best score before it, reduced for each passage that lies between."""
     return list(accumulate(scores, lambda faded, score: max(_FADE * faded, score), initial=0.0))[:-1]
@@ -89,7 +102,7 @@ def _fading(scores: list[float]) -> list[float]:
 
 def _discount_page_title(document: Document, terms: list[Term], title_terms: list[Term]) -> list[Term]:
     """The words of the page's own title say which page was meant, and not which part of it."""
-    page_titles = [index for index, section in enumerate(document.sections[:4]) if document.is_whole_page(section)]
+    page_titles = [index for index, section in enumerate(document.sections[:4]) if section.is_whole_page]
     in_title = {term.name for term in title_terms if any(index in term.counts for index in page_titles)}
     return [term._replace(weight=term.weight * _IN_PAGE_TITLE) if term.name in in_title else term for term in terms]
 
@@ -98,7 +111,7 @@ def _rarity(holders: int, total: int) -> float:
     return math.log(1 + (total - holders + 0.5) / (holders + 0.5))
 
 
-def _bm25(terms: list[Term], group_of: list[int], lengths: list[int]) -> list[float]:
+def _bm25(terms: list[Term], group_of: Sequence[int], lengths: list[int]) -> list[float]:
     """A score for each group of passages. `group_of` gives each passage's group."""
     sizes = [0] * (max(group_of) + 1)
     for group, length in zip(group_of, lengths, strict=True):
@@ -108,50 +121,56 @@ def _bm25(terms: list[Term], group_of: list[int], lengths: list[int]) -> list[fl
     damping = [_SATURATION * (1 - _LENGTH_PENALTY) + per_character * size for size in sizes]
     scores = [0.0] * len(sizes)
     for term in terms:
-        counts: dict[int, float] = defaultdict(float)
-        for index, count in term.counts.items():
-            counts[group_of[index]] += count
+        counts = term.counts if isinstance(group_of, range) else _grouped(term.counts, group_of)
         worth = term.weight * _rarity(len(counts), groups)
         for group, count in counts.items():
             scores[group] += worth * count / (count + damping[group])
     return scores
 
 
+def _grouped(counts: dict[int, float], group_of: Sequence[int]) -> dict[int, float]:
+    grouped: dict[int, float] = defaultdict(float)
+    for index, count in counts.items():
+        grouped[group_of[index]] += count
+    return grouped
+
+
 def _section_scores(
-    document: Document, passages: list[Passage], terms: list[Term], title_terms: list[Term], lengths: list[int]
+    document: Document,
+    passages: list[Passage],
+    terms: list[Term],
+    main_terms: list[Term],
+    title_terms: list[Term],
+    lengths: list[int],
 ) -> tuple[list[float], dict[Section, float]]:
     """What each section adds to its passages' scores, and how much of the question its headings cover."""
     sections = document.sections
     index_of = {section: index for index, section in enumerate(sections)}
-    parents = [index_of[section.parent] if section.parent else 0 for section in sections]
-    by_section = _bm25(terms, [passage.section for passage in passages], lengths)
-    by_parent = _bm25(terms, [parents[passage.section] for passage in passages], lengths)
+    # 0 stands for a parent that is the whole page, which adds nothing.
+    parents = [index_of[each.parent] if each.parent and not each.parent.is_whole_page else 0 for each in sections]
+    by_section = _bm25(main_terms, [passage.section for passage in passages], lengths)
+    by_parent = _bm25(terms, [parents[passage.section] for passage in passages], lengths) if any(parents) else []
 
     # A term is worth as much in a title as it is rare in the page. Titles are too few to measure that on them.
     worth = {term.name: term.weight * _rarity(len(term.counts), len(passages)) for term in terms}
     by_title = [0.0] * len(sections)
     for term in title_terms:
+        term_worth = worth.get(term.name, 0)
         for index, count in term.counts.items():
-            if sections[index].level != ARTICLE_LEVEL or term.identifier:  # An article's title is only its number.
-                by_title[index] += worth.get(term.name, 0) * min(count, 1)
+            by_title[index] += term_worth if count >= 1 else term_worth * count
 
-    by_parent += [0.0] * (len(sections) - len(by_parent))
-    scores, by_outer_titles = [0.0] * len(sections), [0.0] * len(sections)
-    for index in range(1, len(sections)):
-        parent = parents[index]
-        if not document.is_whole_page(sections[parent]):
+    total, named = sum(worth.values()), {}
+    by_outer_titles = [0.0] * len(sections)
+    scores = [_SECTION_WEIGHT * score for score in by_section]
+    for index, (section, parent) in enumerate(zip(sections[: len(scores)], parents, strict=False)):
+        if parent:
             by_outer_titles[index] = by_outer_titles[parent] + by_title[parent]
-    for index in range(len(by_section)):
-        scores[index] = (
-            _SECTION_WEIGHT * by_section[index]
-            + _PARENT_WEIGHT * by_parent[parents[index]] * (not document.is_whole_page(sections[parents[index]]))
-            + _HEADING_WEIGHT * by_title[index] * (not document.is_whole_page(sections[index]))
-            + _OUTER_HEADING_WEIGHT * by_outer_titles[index]
-        )
-    total = sum(worth.values())
-    return scores, {
-        sections[index]: (score + by_outer_titles[index]) / total for index, score in enumerate(by_title) if score
-    }
+            scores[index] += _OUTER_HEADING_WEIGHT * by_outer_titles[index]
+            scores[index] += _PARENT_WEIGHT * by_parent[parent] if parent < len(by_parent) else 0
+        if by_title[index] and not section.is_whole_page:
+            scores[index] += _HEADING_WEIGHT * by_title[index]
+            named[section] = (by_title[index] + by_outer_titles[index]) / total
+    return scores, named
 
 
 def _demote_those_without_identifiers(
@@ -174,7 +193,9 @@ def _demote_navigation(document: Document, passages: list[Passage], texts: list[
     titles = {section.title.strip(_ENTRY_DECORATION) for section in document.sections} - {""}
     for index in heapq.nlargest(_CHECKED_FOR_NAVIGATION, range(len(scores)), key=scores.__getitem__):
         passage, section = passages[index], document.sections[passages[index].section]
-        body = texts[index][max(0, section.body_start - passage.start) :]
+        body = texts[index][max(0, section.body_start - passage.start) :].strip()
+        if "\n" not in body and " | " not in body:
+            continue
         entries = [entry for part in _MENU_SEPARATOR.split(body) if (entry := part.strip(_ENTRY_DECORATION))]
         listed_titles = sum(entry in titles for entry in entries)
         if listed_titles >= max(2, len(entries) / 2) or (len(entries) > 2 and _CONTENTS_TITLE.fullmatch(section.title)):

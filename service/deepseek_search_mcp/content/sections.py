@@ -41,6 +41,7 @@ class Section:
     level: int
     title: str
     parent: "Section | None"
+    is_whole_page: bool = False  # It spans nearly everything, so its title tells no passage from another.
 
     def path(self) -> "list[Section]":
         """From the outermost section to this one."""
@@ -66,10 +67,6 @@ class Document:
         headings += [heading for heading in plain if not self.fence_at(heading.start)]
         self.sections = _build_tree(sorted(headings, key=lambda heading: heading.start), len(text))
 
-    def is_whole_page(self, section: Section) -> bool:
-        """Whether the section spans nearly everything, so that its title tells no passage from another."""
-        return section.end - section.start > 0.9 * len(self.text)
-
     def fence_at(self, position: int) -> Fence | None:
         index = bisect(self._fence_starts, position) - 1
         return self.fences[index] if index >= 0 and position < self.fences[index].end else None
@@ -86,7 +83,12 @@ def _without_comments(text: str, headings: list[Heading]) -> Iterator[Heading]:
     """DeepSeek strips the fences from an HTML page's code, which makes a `# comment` look like a heading."""
     has_subheadings = False
     for heading in headings:
-        if heading.start and text.startswith("#", heading.start) and _is_comment(text, heading, has_subheadings):
+        is_plainly_a_heading = not heading.start or (heading.level > 1 and text.startswith("\n", heading.end))
+        if (
+            not is_plainly_a_heading
+            and text.startswith("#", heading.start)
+            and _is_comment(text, heading, has_subheadings)
+        ):
             continue
         has_subheadings |= heading.level > 1
         yield heading
@@ -120,4 +122,6 @@ def _build_tree(headings: list[Heading], length: int) -> list[Section]:
             parent = parent.parent
         title = heading.title[:_LONGEST_TITLE].strip(" *¶")
         sections.append(Section(heading.start, min(heading.end, length), length, length, heading.level, title, parent))
+    for section in sections:
+        section.is_whole_page = section.end - section.start > 0.9 * length
     return sections

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from .cuts import cut
 from .sections import Document, Section
 
-PASSAGE_CHARS = 300
+PASSAGE_CHARS = 350
 _SHORTEST_BLOCK = 60  # A shorter paragraph joins the next one.
 _LONGEST_JOINED_BLOCK = 4000
 

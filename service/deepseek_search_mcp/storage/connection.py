@@ -6,6 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, NamedTuple, Self
 
+import hiredis
 from redis.asyncio import Redis
 from redis.asyncio.connection import AbstractConnection
 from redis.asyncio.sentinel import SentinelManagedConnection
@@ -135,7 +136,7 @@ class PipelinedConnection:
     async def _write(self, connection: AbstractConnection) -> None:
         while await self._has_unsent.wait() and connection.is_connected and not self._disconnect.is_set():
             self._has_unsent.clear()
-            packed = connection.pack_commands(command.arguments for command in self._unsent)
+            packed = b"".join(hiredis.pack_command(command.arguments) for command in self._unsent)
             self._awaiting_reply += self._unsent
             self._unsent.clear()
             await connection.send_packed_command(packed, check_health=False)

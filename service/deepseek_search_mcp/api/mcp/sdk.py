@@ -1,22 +1,26 @@
-"""The MCP SDK's low-level server and its stateless Streamable HTTP transport.
+"""The MCP SDK's low-level server and its Streamable HTTP transport, stateless and with JSON responses.
 
-The SDK negotiates `initialize`, answers `ping`, and writes every result. A tool has already run when the SDK gets
-its message. A call that waited inside the SDK would hold a whole session in memory, about 50 KB.
+The SDK negotiates `initialize`, answers `ping`, and writes every result. A tool has already run when the SDK gets its
+message, so a call that waits holds nothing of the SDK's. That also means that a few transports can serve all requests
+in turn. The SDK's own manager builds a transport and a session for each request, which is a fifth of a call's CPU.
 """
 
+import asyncio
 import json
-from contextlib import AbstractAsyncContextManager
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from typing import Any
 
 from mcp import types
 from mcp.server.lowlevel import Server
-from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+from mcp.server.streamable_http import StreamableHTTPServerTransport
 from starlette.requests import Request
 from starlette.types import Message as AsgiMessage
 
 from ... import __version__
 from .message import Message
 
+_TRANSPORTS = 8
 # The SDK sees only these headers. No token or session id reaches it, and the caller's Accept does not matter.
 _HEADERS = [(b"accept", b"application/json"), (b"content-type", b"application/json")]
 
@@ -27,14 +31,24 @@ class SdkServer:
         # The SDK's decorators are not used, because they check arguments in a way that quotes them.
         self._server.request_handlers[types.ListToolsRequest] = self._prepared_result
         self._server.request_handlers[types.CallToolRequest] = self._prepared_result
-        self._transport = StreamableHTTPSessionManager(self._server, json_response=True, stateless=True)
+        self._idle: asyncio.Queue[StreamableHTTPServerTransport] = asyncio.Queue()
 
-    def running(self) -> AbstractAsyncContextManager[None]:
-        return self._transport.run()
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        transports = [StreamableHTTPServerTransport(None, is_json_response_enabled=True) for _ in range(_TRANSPORTS)]
+        async with asyncio.TaskGroup() as sessions:
+            for transport in transports:
+                sessions.create_task(self._serve(transport))
+            try:
+                yield
+            finally:
+                for transport in transports:
+                    await transport.terminate()
 
     async def answer(self, message: Message, params: dict[str, Any], result: types.ServerResult | None = None) -> bytes:
         """The body of the reply. `params` must be valid. `result` is needed for tools/list and tools/call."""
         body = json.dumps({"jsonrpc": "2.0", "id": message.id, "method": message.method, "params": params}).encode()
+        scope = {"type": "http", "method": "POST", "headers": _HEADERS, "result": result}
         sent: list[AsgiMessage] = []
 
         async def receive() -> AsgiMessage:
@@ -43,13 +57,19 @@ class SdkServer:
         async def send(event: AsgiMessage) -> None:
             sent.append(event)
 
-        # This must never be cancelled: the SDK would leak its tasks.
-        scope = {"type": "http", "method": "POST", "headers": _HEADERS, "result": result}
-        await self._transport.handle_request(scope, receive, send)
+        transport = await self._idle.get()
+        # If this is cancelled, the transport is not used again. It could give this reply to the next request.
+        await transport.handle_request(scope, receive, send)
+        self._idle.put_nowait(transport)
         start, content = sent
         if start["status"] != 200:
             raise RuntimeError("the SDK refused a message that had passed every check")
         return bytes(content["body"])
+
+    async def _serve(self, transport: StreamableHTTPServerTransport) -> None:
+        async with transport.connect() as (reader, writer):
+            self._idle.put_nowait(transport)
+            await self._server.run(reader, writer, self._server.create_initialization_options(), stateless=True)
 
     async def _prepared_result(self, _: object) -> types.ServerResult:
         request = self._server.request_context.request
