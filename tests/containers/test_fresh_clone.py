@@ -65,11 +65,31 @@ def test_the_commands_in_the_manual(stack):
     assert stack.url in stack.ctl("client-config", "hermes", "--url", stack.url, "--profile", "alice")
     assert stack.ctl("usage", "--days", "30", "--csv").startswith("day,")
 
-    first = stack.ctl("token", "add", "张三", "--daily-budget", "2.5")
+    assert "Statement for 2027-01" in stack.ctl("usage", "--month", "2027-01")
+    assert stack.ctl("usage", "--month", "2027-01", "--csv").startswith("day,")
+
+    first = stack.ctl(
+        "token", "add", "张三", "--expires", "90d", "--monthly-budget", "20", "--note", "Intern, search team"
+    )
+    stack.ctl("token", "set", "张三", "--monthly-budget", "40")
+    assert "Intern, search team" in stack.ctl("token", "list")
     second = stack.ctl("token", "rotate", "张三", "--grace", "3600")
     assert [stack.search("q", token).status_code for token in (first, second)] == [200, 200]
     status = (stack.folder / "secrets/mcp_tokens.json").stat()
     assert (status.st_gid, status.st_mode & 0o777) == (65532, 0o640)
+
+
+def test_alerts_and_tavilys_routes_are_turned_on_as_the_manual_says(stack):
+    # The fake accepts any POST below /_fake/, so it can stand in for a receiver.
+    (stack.folder / "secrets/notify_urls").write_text(f"json://{stack.project}-fake:8000/_fake/totals\n")
+    stack.set(MCP_TAVILY_API="true")
+    stack.run("ops/setup")
+    stack.run("ops/restart")
+    assert "accepted a test message" in stack.ctl("doctor", "--notify")
+    assert "served too" in stack.ctl("doctor", "--url", stack.url, env={"MCP_TOKEN": stack.token})
+    found = httpx.post(f"{stack.url}/search", json={"query": MARK, "api_key": stack.token}, trust_env=False)
+    assert len(found.json()["results"]) == 5
+    assert not [secret for secret in (MARK, stack.token) if secret in stack.compose("logs")]
 
 
 def test_the_test_profile_passes_against_its_redis(stack):

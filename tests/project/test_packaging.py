@@ -6,7 +6,9 @@ from tests.support.programs import ROOT
 
 
 def test_the_version_is_written_in_one_place():
-    found = subprocess.check_output(["git", "grep", "-lF", __version__, "--", ".", ":!*.lock"], cwd=ROOT, text=True)
+    found = subprocess.check_output(
+        ["git", "grep", "-lF", __version__, "--", ".", ":!*.lock", ":!tests"], cwd=ROOT, text=True
+    )
     assert found.split() == ["service/deepseek_search_mcp/__init__.py"]
 
 

@@ -14,7 +14,6 @@ from .split import INTRODUCES_NEXT, Passage, split
 # As shares of the best passage's score.
 _STRONG = 0.7
 _GOOD = 0.35  # Only these are counted as left out, and only these are shown beside a section that was asked for.
-_WEAK = 0.12
 # How much of the reply one unit may take, as shares of it: for the best passage, a strong one, and any other.
 _SECTION_SHARES = (0.6, 0.3, 0.0)
 _LIST_SHARES = (0.6, 0.3, 0.1)  # Also for tables and code.
@@ -57,7 +56,7 @@ def choose_excerpts(
         return Excerpts([], [], ranking.absent)
     best = ranking.order[0]
     selection.asked_for = _named_section(ranking, document.sections[passages[best].section])
-    weakest = (_GOOD if selection.asked_for else _WEAK) * ranking.scores[best]
+    weakest = _GOOD * ranking.scores[best] if selection.asked_for else 0
     candidates = [index for index in ranking.order if ranking.scores[index] >= weakest]
 
     # First a little for every flag that was asked about, so that the long ones cannot crowd out the others.

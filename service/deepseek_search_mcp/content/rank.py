@@ -31,6 +31,7 @@ _WITHOUT_IDENTIFIER = 0.3
 _TABLE_OF_CONTENTS = 0.15
 _MENU = 0.4
 
+_WEAK = 0.08  # As a share of the best match. A good section or place in the page does not make up for less.
 _INTRODUCTION_CHARS = 4000
 _CHECKED_FOR_NAVIGATION = 40  # The check is slow, and matters only for the best passages.
 _CONTENTS_TITLE = re.compile(
@@ -45,7 +46,7 @@ _MENU_SEPARATOR = re.compile(r"[\n|]")
 @dataclass
 class Ranking:
     scores: list[float]  # By passage.
-    order: list[int]  # The passages that have a score, best first.
+    order: list[int]  # The passages that are not weak matches, best first.
     matching: set[int]  # The passages that contain a term themselves.
     named_sections: dict[Section, float]  # How much of the question each section's headings cover, from 0 to 1.
     definitions: list[int]  # For each flag in the question, the passage that describes it.
@@ -67,20 +68,23 @@ def rank(document: Document, passages: list[Passage], question: Question) -> Ran
     by_block = _bm25(main_terms, [passage.block for passage in passages], lengths) if has_long_blocks else own
     by_section, named_sections = _section_scores(document, passages, terms, main_terms, title_terms, lengths)
     after_match, before_match = _fading(own), _fading(own[::-1])[::-1]
-    scores = [
+    nearby = [
         own[index]
         + _BLOCK_WEIGHT * by_block[passage.block]
-        + by_section[passage.section]
         + _AFTER_MATCH_WEIGHT * after_match[index]
         + _BEFORE_MATCH_WEIGHT * before_match[index]
         for index, passage in enumerate(passages)
     ]
+    scores = [score + by_section[passage.section] for score, passage in zip(nearby, passages, strict=True)]
     for index, _ in enumerate(takewhile(lambda passage: passage.start < _INTRODUCTION_CHARS, passages)):
         scores[index] *= _INTRODUCTION
     _demote_those_without_identifiers(document, passages, terms, title_terms, scores)
     _demote_navigation(document, passages, texts, scores)
 
-    order = sorted((index for index, score in enumerate(scores) if score > 0), key=scores.__getitem__, reverse=True)
+    weakest = _WEAK * max(nearby)
+    order = sorted(
+        (index for index, score in enumerate(nearby) if score > weakest), key=scores.__getitem__, reverse=True
+    )
     matching = {index for index, score in enumerate(own) if score}
     absent = [term.identifier.text for term in all_terms if term.identifier and not term.counts]
     return Ranking(scores, order, matching, named_sections, _definitions(texts, terms, scores), absent)
