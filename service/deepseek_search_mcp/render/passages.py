@@ -45,7 +45,8 @@ def _cut_mark(end: int) -> str:
 def _ending(total: int, left_out: int, best_left_out: int, absent: list[str]) -> str:
     ending = f"These passages best match the question. The page has {total} characters."
     if left_out:
-        ending += f" {left_out} more {'match' if left_out == 1 else 'matches'} did not fit; the best is at offset={best_left_out}."
+        matches = "match" if left_out == 1 else "matches"
+        ending += f" {left_out} more {matches} did not fit; the best is at offset={best_left_out}."
     if absent:
         ending += f" Not found: {one_line(', '.join(absent), _ABSENT_CHARS)}."
     return f"[{ending}]"
