@@ -15,7 +15,7 @@ from deepseek_search_mcp.render.page import render_page
 
 URL = "https://docs.example.com/articles/a-long-page-on-many-subjects"
 MAX_CHARS = 4000
-OWN_LINES = re.compile(r"^(?:\[(?:offset=|Continues at|These passages|Untrusted)|Title: |URL: ).*", re.M)
+OWN_LINES = re.compile(r"^(?:\[(?:offset=|Continues at|These passages|Not found|Untrusted)|Title: |URL: ).*", re.M)
 STEMMER = Stemmer.Stemmer("english")
 
 
@@ -114,6 +114,7 @@ def shapes(sets):
             yield f"{name}, one line", text.replace("\n", " "), questions[0]
     yield "one endless word", "x" * 1000, "x marks"
     yield "one-letter lines", "a\n" * 1000, "a b"
+    yield "one run of spaces in a table", "|-" + " " * 2**21, "foo"
     yield "short sections", "## A heading\n\nA short section on widgets.\n\n" * 30, "widget heading"
 
 

@@ -126,3 +126,10 @@ def test_rotate_keeps_the_expiry(file, old, flags, new, says):
     done = run(file, "rotate", "alice", *flags)
     expires = registry(file).grants[digest(done.stdout.strip())].expires
     assert (expires and str(expires.date()), says in done.stderr) == (new, True)
+
+
+def test_extending_a_token_never_revives_the_one_that_it_replaced(file):
+    old = run(file, "add", "alice").stdout.strip()
+    new = run(file, "rotate", "alice", "--grace", "3600", "--expires", "2020-01-01").stdout.strip()
+    run(file, "set", "alice", "--expires", "90d")
+    assert [bool(registry(file).identify(digest(each))) for each in (old, new)] == [False, True]

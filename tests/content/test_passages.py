@@ -178,3 +178,14 @@ def test_a_question_with_an_offset_looks_only_from_there_on():
 )
 def test_a_question_in_another_script_gets_advice(page, question, is_other):
     assert ("Ask in the page's language" in ask(page * 300, question)) == is_other
+
+
+@pytest.mark.parametrize("release", ["3.13", "3.13.0", "3.13.0rc1", "3.13.0-rc.2", "1.1.1", "1.1.1w"])
+def test_a_versions_suffix_counts_and_its_own_section_beats_a_mention(release):
+    releases = ["3.13.0rc1", "3.13.0-rc.2", "3.13.0", "3.13", "1.1.1w", "1.1.1"]
+    text = f"## Upgrading\n\nWhat changed in {release} changed again.\n\n"
+    text += "".join(f"## {each}\n\n{changes(each, 12)}" for each in releases)
+    assert (
+        re.findall(r"of release (\S+)", ask(text, f"what changed in {release}", 2500))
+        == [release.replace(".", "_")] * 12
+    )

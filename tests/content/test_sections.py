@@ -46,6 +46,7 @@ def test_the_sections_own_texts_cover_the_page(text):
         ("# A\n\nError here.\n\n~~~~~\n\n## B\n", ["A", "A > B"]),
         ("# A\n\nRun this:\n\n# install it\npip install a\n# then start it\n\n## B\n", ["A", "A > B"]),
         ("# A\n\n## B\n\nRun this:\n\n# Create the table.\n\ncon.execute(sql)\n\n# C\n\nText.\n", ["A", "A > B", "C"]),
+        ("# A\n\nExample:\n\n# Listen on all ports.\nListen 80\n\n## [B](#b)\n", ["A", "A > B"]),
         ("# A\nText below.\n# B\nMore text.\n", ["A", "B"]),
         (
             "Title\n=====\n\nPart\n----\n\nDetail\n~~~~~~\n\nText.\n\nMore\n~~~~\n",

@@ -7,8 +7,10 @@ from deepseek_search_mcp.auth.profiles import Profile
 from deepseek_search_mcp.config.settings import Settings
 from deepseek_search_mcp.config.sites import parse_sites
 from deepseek_search_mcp.core.policy import site_is_allowed
-from tests.support.client import Client, message
+from tests.support.accounts import finish, held_searches
+from tests.support.client import Client, message, start
 from tests.support.service import profiles
+from tests.support.waiting import until
 
 
 @pytest.mark.parametrize(
@@ -63,3 +65,15 @@ async def test_a_profile_can_be_limited_to_one_tool(app, fake):
     assert [tool["name"] for tool in (await client.send(message("tools/list"))).json["result"]["tools"]] == ["search"]
     assert [(await client.fetch()).outcome, (await client.search()).outcome] == ["tool_not_allowed", "ok"]
     assert fake.ask()["requests"] == 1
+
+
+@pytest.mark.anyio
+async def test_a_tightened_policy_binds_the_calls_that_are_waiting(app, fake, redis_url):
+    service = app(profiles("alice", "bob"), REDIS_URL=redis_url, MCP_MAX_CONCURRENCY=1, MCP_QUEUE_SECONDS=60)
+    calls = held_searches(service, 1, "bob")
+    await until(lambda: fake.ask()["held"])
+    calls += start(Client(service.url).search(), Client(service.url).fetch())
+    await until(lambda: service.waiting() == 2)
+    service.command("token", "set", "alice", "--tools", "fetch", "--blocked-sites", "example.com")
+    assert [answer.outcome for answer in await finish(fake, calls)] == ["ok", "tool_not_allowed", "site_not_allowed"]
+    assert (fake.ask()["requests"], service.ledger()["cost"]) == (1, 5000)

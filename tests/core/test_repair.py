@@ -10,7 +10,7 @@ from deepseek_search_mcp.core.url_guard import public_url
 
 URL = "https://example.com/a_(b)"
 WRAPPERS = ["`{}`", "```{}```", "<{}>", '"{}"', "'{}'", "“{}”", "«{}»", "„{}“", "「{}」", "《{}》", "（{}）", "**{}**"]
-WRAPPERS += ["[text]({})", '[a b]({} "title")', "[text](<{}>)", " `<{}>`. ", '["{}"]']
+WRAPPERS += ["[text]({})", '[a b]({} "title")', "[text](<{}>)", " `<{}>`. ", '["{}"]', "[[1]]({})"]
 
 
 @pytest.mark.parametrize(
@@ -77,9 +77,9 @@ def test_three_rules_are_repaired_only_if_lenient(name, value, meant):
 
 @pytest.mark.parametrize("filler", ["word " * 50, "很长的问题" * 50])
 def test_a_shortened_query_keeps_its_operators(filler):
-    operators = 'site:a.example OR site:b.example -ads "exact phrase" after:2026-01-01'
+    operators = 'site:a.example OR site:b.example -ads "exact" OR "other" after:2026-01-01'
     shortened = shorten_query(f"lang:zh {filler} {operators}")
-    assert shortened.startswith(f"lang:zh {filler[:40]}")
+    assert shortened.startswith(f"lang:zh {filler[:30]}")
     assert shortened.endswith(f" {operators}")
     assert 123 < len(shortened) <= 128
 
@@ -152,3 +152,9 @@ def test_no_url_gets_past_the_guard(url, name):
         return
     assert public_url(sent) == sent
     assert sent.split("/")[2] == "example.com"
+
+
+@pytest.mark.parametrize("form", ["['{0}', '{0}']", '["{0}","{0}"]', "{0}, {0}", "{0}\n{0}", "[a]({0}) [b]({0})"])
+def test_two_urls_in_one_text_are_refused(form):
+    with pytest.raises(ServiceError, match="bad_argument"):
+        FetchRequest.parse(repair("fetch", {"url": form.format(URL)}, lenient=True).arguments)

@@ -7,7 +7,8 @@ import pytest
 from deepseek_search_mcp.auth.profiles import digest
 from deepseek_search_mcp.fake import API_KEY
 from deepseek_search_mcp.observability import alerts
-from tests.support.client import Client, outcomes
+from tests.support.accounts import finish
+from tests.support.client import Client, outcomes, start
 from tests.support.receiver import Receiver
 from tests.support.service import profiles, token
 from tests.support.waiting import free_port, until
@@ -101,3 +102,16 @@ async def test_a_slow_or_dead_receiver_delays_nothing_and_is_logged_without_its_
     assert service.command("doctor", "--notify", MCP_NOTIFY_URLS=receiver.url).returncode == 0
     assert "test message" in receiver.titles()
     await until(lambda: service.events("alert_sent"))
+
+
+async def test_charges_that_are_refunded_raise_no_alert_and_do_not_use_it_up(quick, receiver, app, fake):
+    client = Client(app(MCP_NOTIFY_URLS=receiver.url, MCP_MONTHLY_BUDGET=0.02).url)
+    refunded = start(*(client.fetch("mock-hold,mock-status=404") for _ in range(3)))
+    await until(lambda: fake.ask()["held"] == 3)
+    assert [(await client.search()).outcome for _ in range(2)] == ["ok", "service_budget"]
+    await asyncio.sleep(5 * alerts.POLL_SECONDS)
+    await finish(fake, refunded)
+    await asyncio.sleep(5 * alerts.POLL_SECONDS)
+    assert receiver.messages == []
+    assert outcomes([await client.search() for _ in range(3)]) == {"ok": 3}
+    await until(lambda: receiver.titles() == ["the monthly budget of the service is spent (100%)"])

@@ -15,14 +15,16 @@ from tests.support.waiting import PATIENCE, free_port
 pytestmark = pytest.mark.anyio
 
 
-async def test_a_busy_worker_does_not_take_a_healthy_redis_for_dead(own_redis):
-    async with PipelinedConnection(client_for(own_redis.url), 0.45) as connection:
-        await connection.call("SET", "page", bytes(2_000_000))
+@pytest.mark.parametrize("size", [100, 8_000_000])
+async def test_a_busy_worker_does_not_take_a_healthy_redis_for_dead(own_redis, size):
+    async with PipelinedConnection(client_for(own_redis.url), 0.45, has_large_values=size > 100) as connection:
+        own_redis.client.set("page", bytes(size))
+        await connection.call("PING")
         replies = asyncio.gather(*(connection.call("GET", "page") for _ in range(2)))
         while not replies.done():
-            time.sleep(0.06)  # Blocks the event loop.
+            time.sleep(0.5 if size == 100 else 0.06)  # Blocks the event loop.
             await asyncio.sleep(0)
-        assert list(map(len, await replies)) == [2_000_000] * 2
+        assert list(map(len, await replies)) == [size] * 2
 
 
 async def test_a_slow_handshake_is_not_held_against_a_commands_time_out(own_redis):

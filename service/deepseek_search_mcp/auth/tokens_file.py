@@ -63,9 +63,11 @@ class TokensFile:
         """The new token expires when the newest valid one would have, unless `fields` says otherwise."""
         with self._editing(name) as profile:
             valid, had_tokens = self._unexpired(profile), bool(profile["tokens"])
-            end = datetime.now(UTC) + timedelta(seconds=grace_seconds)
+            new_expires = (fields or {}).get("expires", valid[-1][1] if valid else None)
+            # An old token must not outlive the new one, or it would later be taken for the newest.
+            end = _earlier(datetime.now(UTC) + timedelta(seconds=grace_seconds), new_expires)
             profile["tokens"] = [_entry(old, _earlier(expires, end)) for old, expires in valid if grace_seconds]
-            new = _issue(profile, (fields or {}).get("expires", valid[-1][1] if valid else None))
+            new = _issue(profile, new_expires)
             return new._replace(replaces_expired=had_tokens and not valid)
 
     def revoke(self, name: str) -> None:

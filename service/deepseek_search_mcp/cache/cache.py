@@ -121,5 +121,5 @@ async def open_cache(
         yield ResultCache(MemoryBackend(), credentials, settings)
     else:
         client = client_for(settings.cache_redis_url.get_secret_value())
-        async with PipelinedConnection(client, REDIS_TIMEOUT, on_failure) as connection:
+        async with PipelinedConnection(client, REDIS_TIMEOUT, on_failure, has_large_values=True) as connection:
             yield ResultCache(RedisBackend(connection), credentials, settings)

@@ -3,6 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import chain
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ from .split import INTRODUCES_NEXT, Passage, split
 
 # As shares of the best passage's score.
 _STRONG = 0.7
-_GOOD = 0.35  # Only these are counted as left out, and only these are shown beside a section that was asked for.
+_GOOD = 0.35  # Only these are counted as left out, and only these are shown beside an exact answer.
 # How much of the reply one unit may take, as shares of it: for the best passage, a strong one, and any other.
 _SECTION_SHARES = (0.6, 0.3, 0.0)
 _LIST_SHARES = (0.6, 0.3, 0.1)  # Also for tables and code.
@@ -56,7 +57,7 @@ def choose_excerpts(
         return Excerpts([], [], ranking.absent)
     best = ranking.order[0]
     selection.asked_for = _named_section(ranking, document.sections[passages[best].section])
-    weakest = _GOOD * ranking.scores[best] if selection.asked_for else 0
+    weakest = _GOOD * ranking.scores[best] if selection.asked_for or ranking.has_identifier else 0
     candidates = [index for index in ranking.order if ranking.scores[index] >= weakest]
 
     # First a little for every flag that was asked about, so that the long ones cannot crowd out the others.
@@ -70,9 +71,9 @@ def choose_excerpts(
             break
 
     left_out: dict[int, int] = {}
-    for index in candidates:
-        is_good = index in ranking.matching and ranking.scores[index] >= _GOOD * ranking.scores[best]
-        if (is_good or index in ranking.definitions) and index not in selection.chosen:
+    good = (index for index in candidates if ranking.scores[index] >= _GOOD * ranking.scores[best])
+    for index in chain(ranking.definitions, good):
+        if index in ranking.matching and index not in selection.chosen:
             left_out.setdefault(passages[index].block, passages[index].start)
     return Excerpts(list(selection.excerpts()), list(left_out.values()), ranking.absent)
 

@@ -9,17 +9,18 @@ _ARTICLE = re.compile(rf"第 ?({CHINESE_NUMERAL}) ?([条條章节節编編])")
 _TRADITIONAL = str.maketrans("條節編", "条节编")
 _DIGITS = {"两": 2, "〇": 0} | {digit: value for value, digit in enumerate("零一二三四五六七八九")}
 _POWERS = {"十": 10, "百": 100, "千": 1000}
+_VERSION_SUFFIX = r"[-.]?(?:rc|RC|alpha|beta|pre|dev|post)(?:\.?\d+)?|[a-z]\d*(?![a-zA-Z])"  # 3.13.0rc1, 1.1.1w
 
 IDENTIFIER = re.compile(
     rf"(?P<article>{_ARTICLE.pattern})"
-    r"|(?<![\w.])v?(?P<version>\d+(?:\.\d+)+)(?!\w)"
+    rf"|(?<![\w.])v?(?P<version>\d+(?:\.\d+)++(?:{_VERSION_SUFFIX})?)(?!\w)"
     r"|(?<![\w-])(?P<flag>--[a-zA-Z][\w-]*|-[a-zA-Z](?!\w))"
     r"|(?<![\w-])(?P<code>[A-Z]{2,}(?:-\d{3,})+|[A-Z]{2,}(?:_[A-Z0-9]+)+|[A-Z]{1,3}\d{3,}|0x[0-9a-fA-F]{4,})(?!\w)",
     re.ASCII,
 )
 # What may not stand directly before and after each kind, because it would then be part of something longer.
 _BOUNDARIES = {
-    "version": (r"(?<!\d{0})(?<!\d\.{0})", r"(?!\d|\.\d)"),
+    "version": (r"(?<!\d{0})(?<!\d\.{0})", rf"(?!\d|\.\d|{_VERSION_SUFFIX})"),
     "flag": (r"(?<![\w-]{0})", r"(?![\w-])"),
     "code": (r"(?<!\w{0})", r"(?!\w)"),
 }

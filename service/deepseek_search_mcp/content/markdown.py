@@ -13,8 +13,8 @@ _LONGEST_UNDERLINED_TITLE = 200
 _CANDIDATE = re.compile(
     r"\n(?P<line> {0,3}(?:"
     r"(?P<hashes>#{1,6})(?:[ \t](?P<title>.*))?"
-    r"|(?P<underline>=+|-+|\^{3,})[ \t]*"
-    r"|(?:[-*+] |\d+[.)] )?(?P<fence>`{3,}(?!.*`)|~{3,})(?P<info>.*)"
+    r"|(?P<underline>=++|-++|\^{3,}+)[ \t]*+"
+    r"|(?:[-*+] |\d+[.)] )?(?P<fence>`{3,}+(?!.*`)|~{3,}+)(?P<info>.*)"
     r"))(?=\n)"
 )
 _CLOSING_FENCE = re.compile(r"\n {0,3}(`{3,}|~{3,})[ \t]*(?=\n)")

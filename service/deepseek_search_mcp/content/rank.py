@@ -28,6 +28,7 @@ _FADE = 0.35
 _IN_PAGE_TITLE = 0.5
 _INTRODUCTION = 1.4  # A page's start often sums it up.
 _WITHOUT_IDENTIFIER = 0.3
+_MERE_MENTION = 0.4  # Of an identifier that has a section of its own.
 _TABLE_OF_CONTENTS = 0.15
 _MENU = 0.4
 
@@ -50,6 +51,7 @@ class Ranking:
     matching: set[int]  # The passages that contain a term themselves.
     named_sections: dict[Section, float]  # How much of the question each section's headings cover, from 0 to 1.
     definitions: list[int]  # For each flag in the question, the passage that describes it.
+    has_identifier: bool  # Whether the page contains any of the question's identifiers.
     absent: list[str]  # The question's identifiers that the page does not contain.
 
 
@@ -78,7 +80,10 @@ def rank(document: Document, passages: list[Passage], question: Question) -> Ran
     scores = [score + by_section[passage.section] for score, passage in zip(nearby, passages, strict=True)]
     for index, _ in enumerate(takewhile(lambda passage: passage.start < _INTRODUCTION_CHARS, passages)):
         scores[index] *= _INTRODUCTION
-    _demote_those_without_identifiers(document, passages, terms, title_terms, scores)
+    if has_identifier := any(term.identifier for term in terms):
+        titled = _sections_titled_with_identifiers(document, title_terms)
+        named_sections |= dict.fromkeys(titled, 1.0)
+        _demote_those_without_identifiers(document, passages, terms, titled, scores)
     _demote_navigation(document, passages, texts, scores)
 
     weakest = _WEAK * max(nearby)
@@ -87,7 +92,7 @@ def rank(document: Document, passages: list[Passage], question: Question) -> Ran
     )
     matching = {index for index, score in enumerate(own) if score}
     absent = [term.identifier.text for term in all_terms if term.identifier and not term.counts]
-    return Ranking(scores, order, matching, named_sections, _definitions(texts, terms, scores), absent)
+    return Ranking(scores, order, matching, named_sections, _definitions(texts, terms, scores), has_identifier, absent)
 
 
 def _title_terms(document: Document, question: Question) -> list[Term]:
@@ -177,20 +182,27 @@ def _section_scores(
     return scores, named
 
 
+def _sections_titled_with_identifiers(document: Document, title_terms: list[Term]) -> set[Section]:
+    found = (document.sections[index] for term in title_terms if term.identifier for index in term.counts)
+    return {section for section in found if not section.is_whole_page}
+
+
 def _demote_those_without_identifiers(
-    document: Document, passages: list[Passage], terms: list[Term], title_terms: list[Term], scores: list[float]
+    document: Document, passages: list[Passage], terms: list[Term], titled: set[Section], scores: list[float]
 ) -> None:
     """A question about version 1.21.4 is not answered by a passage about another version."""
     blocks = {passages[index].block for term in terms if term.identifier for index in term.counts}
-    if not blocks:
-        return
-    titled = {document.sections[index] for term in title_terms if term.identifier for index in term.counts}
+    inside = set(titled)
     for section in document.sections:
-        if section.parent in titled:
-            titled.add(section)
+        if section.parent in inside:
+            inside.add(section)
     for index, passage in enumerate(passages):
-        if passage.block not in blocks and document.sections[passage.section] not in titled:
+        if document.sections[passage.section] in inside:
+            continue
+        if passage.block not in blocks:
             scores[index] *= _WITHOUT_IDENTIFIER
+        elif titled:
+            scores[index] *= _MERE_MENTION
 
 
 def _demote_navigation(document: Document, passages: list[Passage], texts: list[str], scores: list[float]) -> None:

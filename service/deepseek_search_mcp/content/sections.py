@@ -29,6 +29,7 @@ _PLAIN_LEVELS = {"changes": 1, "version": 7, "debian": 7, "manual": 7, "article"
 _DIVISION_LEVELS = {"编": 7, "編": 7, "部分": 7, "分编": 8, "章": 9, "节": 10, "節": 10}
 
 _CODE = re.compile(r"\s*(?:[$>]+ |\./|[a-z_][\w.-]*(?:$|[ (\[=:])|[A-Z_]+[ =]\S|.*(?: = |\w\(|[;{}\\]$))")
+_LINK = re.compile(r"\[([^\]]*)\]\([^)]*\)")
 _SENTENCE_END = tuple(".!?。！？")
 
 
@@ -102,6 +103,9 @@ def _is_comment(text: str, heading: Heading, has_subheadings: bool) -> bool:
         return _is_code(above) and _is_code(below)
     if any(_is_code(line) or line.startswith("# ") for line in (above, below)):
         return True
+    # A colon introduces an example, and never a new top-level section.
+    if text[max(0, heading.start - 4) : heading.start].rstrip().endswith((":", "：")):
+        return True
     # Below subheadings, a new top-level heading is rare, and has blank lines around it.
     return has_subheadings and (bool(above and below) or _is_code(following.lstrip("\n").partition("\n")[0]))
 
@@ -120,7 +124,8 @@ def _build_tree(headings: list[Heading], length: int) -> list[Section]:
         while parent.parent and parent.level >= heading.level:
             parent.end = heading.start
             parent = parent.parent
-        title = heading.title[:_LONGEST_TITLE].strip(" *¶")
+        title = _LINK.sub(r"\1", heading.title[:_LONGEST_TITLE]) if "](" in heading.title else heading.title
+        title = title[:_LONGEST_TITLE].strip(" *¶")
         sections.append(Section(heading.start, min(heading.end, length), length, length, heading.level, title, parent))
     for section in sections:
         section.is_whole_page = section.end - section.start > 0.9 * length

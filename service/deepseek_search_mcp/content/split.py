@@ -13,7 +13,7 @@ _LONGEST_JOINED_BLOCK = 4000
 
 _BLANK_LINES = re.compile(r"\n(?:[ \t]*+\n)++")
 _LINE_START = re.compile(r"([ \t]*)([-*+•]\)? |\d+[.)、] ?|[（(][一二三四五六七八九十\w]{1,3}[)）])?")
-_TABLE_RULE = re.compile(r"\n(?=[^\n]*\|) {0,3}\|? *:?-+:? *(?:\| *:?-+:? *)*\|? *\n")
+_TABLE_RULE = re.compile(r"\n(?=[^\n]*\|) {0,3}+\|?+ *+:?-++:?+ *+(?:\| *+:?-++:?+ *+)*+\|?+ *+\n")
 _SENTENCE_END = (
     r"[.!?][\"')”’]? (?=[^a-z\d(\[,])|[。！？][”」』）]?"  # Not the full stop in "et al. 2020" or "e.g. this".
 )

@@ -21,22 +21,27 @@ _PHRASES = {
         r"(?:verify|verifying|confirm|prove)(?: that)? you(?: are|'re) (?:a human|human|not a (?:ro)?bot)"
         r"|are you a (?:human|robot)|i(?: a|')m not a robot|checking (?:your browser|if the site connection)"
         r"|(?:complete|solve|completing) (?:the|this) (?:\w+ ){0,2}(?:captcha|challenge|check|puzzle|verification)"
-        r"|(?:our systems|we)(?: have|'ve)? detected unusual|press (?:&|and) hold|(?:enter|type) the characters"
+        r"|(?:our systems|we)(?: have|'ve)? detected unusual|press (?:&|and) hold(?:$| to confirm)"
+        r"|(?:enter|type) the characters"
         r"|just a moment|attention required|performing security verification|you(?: have|'ve) been blocked"
+        r"|(?:making sure|sign in to confirm) you(?: are|'re) not a bot|you are unable to access"
         r"|we (?:just )?need to make sure you|\S+ needs to review the security of your connection",
         r"(?:完成|进行|通过)[^，,]{0,6}[验驗][证證]|(?:百度)?安全[验驗][证證]$|人机验证$|(?:按住|向右)?[拖滑]动[^，,]{0,6}(?:滑块|验证)"
-        r"|输入[^，,]{0,6}验证码|(?:当前)?环境异常|[^，,]{0,10}(?:访问|请求|网络)[^，,]{0,6}(?:异常|频繁)|正在(?:验证|检查)您",
+        r"|输入[^，,]{0,6}验证码|(?:当前)?环境异常|正在(?:验证|检查)您"
+        r"|(?:系统)?(?:检测到|监测到|您当前|您的|你的)[^，,]{0,12}(?:异常|频繁)|(?:访问|请求)过于频繁(?:$|[，,]请)",
     ),
     Wall.LOGIN: (
-        r"(?:log ?in|sign in|sign up|subscribe|be (?:logged|signed) in)(?: or [\w ]{3,25})? to "
-        r"(?:continue|view|see|read|access|keep|your account)|(?:login|sign.in|authentication) required"
+        r"(?:log ?in|sign in|sign up|be (?:logged|signed) in)(?: or [\w ]{3,25})? to "
+        r"(?:continue|view|see|read|access|keep)"
+        r"|subscribe to (?:continue|keep|read)|(?:login|sign.in|authentication) required"
         r"|this (?:content|page|article) is (?:only )?(?:available )?(?:only )?(?:to|for) (?:\w+.in |registered )?"
-        r"(?:subscribers|members|users)|(?:log ?in|sign in)(?: first)?$",
-        r"登[录陆入錄](?:后|後|才能|即可|以)[^，,]{0,6}(?:查看|继续|繼續|访问|阅读|浏览)|登[录陆入錄]$|您?[还尚]?未登录|扫码登录",
+        r"(?:subscribers|members|users)|(?:log ?in|sign in) first$",
+        r"登[录陆入錄](?:后|後|才能|即可|以)[^，,]{0,6}(?:查看|继续|繼續|访问|阅读|浏览)|(?<=[请請先])登[录陆入錄]$|您?[还尚]?未登录|扫码登录",
     ),
     Wall.JAVASCRIPT: (
         r"(?:enable|turn on|activate) (?:javascript|js)\b(?! to (?:view|see) the comments)"
-        r"|javascript (?:is|must be|needs to be|seems to be) (?:required|disabled|enabled|not available|turned)"
+        r"|javascript (?:is |must be |needs to be |seems to be )?"
+        r"(?:required|disabled|enabled|not available|turned)"
         r"|(?:this|the|our) (?:web)?(?:site|page|app|application) (?:requires|needs) javascript"
         r"|.{0,60}(?:doesn't|does not|won't) work (?:properly )?without javascript"
         r"|we(?: have|'ve)? detected that javascript|your browser does(?:n't| not) support javascript",
@@ -49,27 +54,33 @@ _PATTERNS = {
     for wall, (english, chinese) in _PHRASES.items()
 }
 _BOILERPLATE = re.compile(
-    r"ray id|cloudflare|password|e-?mail|user ?name|sign up|account|privacy|terms|cookies|©|your (?:browser|ip|network)"
-    r"|requests|ip address|a few seconds|try again|loading|enable it|密码|账号|注册|隐私|协议|手机号|刷新|重试|反馈"
+    r"ray id|cloudflare|©|your (?:browser|ip|network)|ip address|a few seconds|try again|enable it|^protected by"
+    r"|security (?:service|solution)|trigger this block|site owner|been blocked|resolve this|刷新|重试|反馈"
 )
+_FORM_LABEL = re.compile(
+    r"password|e-?mail|user ?name|sign (?:in|up)|log ?in|account|privacy|terms|cookies|loading|remember me"
+    r"|密码|账号|注册|登录|隐私|协议|手机号"
+)
+_LOGIN_FORM = re.compile(r"(?m)^\W*(?:password|密码)\W*$")
 _SENTENCE_BREAK = re.compile(r"\n|[.!?…]+(?:\s|$)|[。！？|]")
-_LONGEST_BOILERPLATE = 150
+_LONGEST_BOILERPLATE, _LONGEST_LABEL = 200, 26
 
 
 def find_wall(text: str) -> Wall | None:
     if len(text) > _LONGEST_WALL:
         return None
-    walls: list[Wall] = []
+    text = text.lower().replace("’", "'")
+    walls = [Wall.LOGIN] if _LOGIN_FORM.search(text) and _FORM_LABEL.search(_LOGIN_FORM.sub("", text)) else []
     wall_bytes = other_bytes = 0
-    for part in _SENTENCE_BREAK.split(text.lower().replace("’", "'")):
+    for part in _SENTENCE_BREAK.split(text):
         sentence = part.strip(" \t#*_>-[]")
         size = len(sentence.encode(errors="ignore"))
+        is_boilerplate = size <= _LONGEST_BOILERPLATE and _BOILERPLATE.search(sentence)
+        is_label = size <= _LONGEST_LABEL and _FORM_LABEL.search(sentence)
         if wall := next((wall for wall, pattern in _PATTERNS.items() if pattern.match(sentence)), None):
-            # A lone "Sign in" is also a link on many real pages.
+            walls.append(wall)
             wall_bytes += size
-            if size > len("sign in") or wall is not Wall.LOGIN:
-                walls.append(wall)
-        elif size > _LONGEST_BOILERPLATE or not _BOILERPLATE.search(sentence):
+        elif not (is_boilerplate or is_label):
             other_bytes += size
     if not walls or other_bytes > max(_OTHER_TEXT_ALLOWED, wall_bytes):
         return None

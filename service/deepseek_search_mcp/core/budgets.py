@@ -24,6 +24,7 @@ class Budget:
     day: date  # A day in the period that `spent` is for.
     limit: int
     spent: int
+    unsettled: int = 0  # The part of `spent` that calls in flight may get back. Only the ledger fills it in.
 
     @property
     def left(self) -> int:

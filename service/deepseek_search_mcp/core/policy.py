@@ -12,6 +12,12 @@ def check_tool(tool: Tool, profile: Profile) -> None:
         raise ServiceError(Outcome.TOOL_NOT_ALLOWED, tool=tool)
 
 
+def check_fetch(url: str, profile: Profile, settings: Settings) -> None:
+    check_tool("fetch", profile)
+    if not site_is_allowed(url, profile, settings):
+        raise ServiceError(Outcome.SITE_NOT_ALLOWED)
+
+
 def site_is_allowed(url: str, profile: Profile, settings: Settings) -> bool:
     if not (profile.allowed_sites or profile.blocked_sites or settings.blocked_sites):
         return True

@@ -5,10 +5,11 @@ import re
 MAX_QUERY_CHARS = 128
 _CHARS_KEPT_FOR_WORDS = 30  # Operators are dropped rather than leave the words less room than this.
 
-_FILTER = r"(?:OR\s+)?-?(?:site|lang|after|before):\S+"
+_FILTER = r"(?:OR\s+)?\(?-?(?:site|lang|after|before):\S+"
 _EXCLUSION = r'-"[^"]*"|-[^\s-]\S*'
-_PHRASE = r'"[^"]*"'
-_TOKEN = re.compile(rf"(?P<filter>{_FILTER})|(?P<exclusion>{_EXCLUSION})|(?P<phrase>{_PHRASE})|(?P<word>\S+)", re.I)
+_PHRASE = r'(?:OR\s+)?"[^"]*"'
+_WORD = r"(?:(?!(?<=[\u3000-\u9fff])(?:site|after|before):)\S)+"  # In Chinese, a filter may have no space before it.
+_TOKEN = re.compile(rf"(?P<filter>{_FILTER})|(?P<exclusion>{_EXCLUSION})|(?P<phrase>{_PHRASE})|(?P<word>{_WORD})", re.I)
 _WRITTEN_WITHOUT_SPACES = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]")
 
 
@@ -25,7 +26,9 @@ def with_operator(query: str, operator: str) -> str | None:
 def search_words(query: str) -> str:
     """What the query looks for: its words and phrases, without filters and exclusions."""
     tokens = _TOKEN.finditer(query)
-    return " ".join(token[0] for token in tokens if token.lastgroup in ("word", "phrase") and token[0] != "OR")
+    return " ".join(
+        token[0].removeprefix("OR ") for token in tokens if token.lastgroup in ("word", "phrase") and token[0] != "OR"
+    )
 
 
 def shorten_query(query: str) -> str:
@@ -42,7 +45,7 @@ def shorten_query(query: str) -> str:
                 kept[token.start()] = token[0]
                 room -= len(token[0]) + 1
             elif kind == "phrase":  # Its words are still worth searching for.
-                words += _TOKEN.finditer(query, token.start() + 1, token.end() - 1)
+                words += _TOKEN.finditer(query, query.index('"', token.start()) + 1, token.end() - 1)
 
     for number, word in enumerate(sorted(words, key=re.Match.start)):
         if len(word[0]) + 1 > room:

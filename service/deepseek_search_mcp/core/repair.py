@@ -118,7 +118,7 @@ _ARGUMENTS: dict[Tool, dict[str, _Argument]] = {
             note=f"`count` must be 1 to {MAX_COUNT}, so it was changed.",
             only_if_lenient=True,
         ),
-        "freshness": _Argument(aliases="time_range recency time_limit search_recency_filter", read=_period),
+        "freshness": _Argument(aliases="time_range recency search_recency_filter", read=_period),
         "need_content": _Argument(
             aliases="include_content include_raw_content with_content",
             adjust=_boolean,

@@ -21,7 +21,7 @@ from .freshness import apply_freshness
 from .interfaces import Cache, CacheEntry, Limits, Upstream
 from .outcomes import Outcome
 from .page_memory import PageMemory
-from .policy import check_tool, site_is_allowed
+from .policy import check_fetch, check_tool, site_is_allowed
 from .requests import FetchRequest, SearchRequest
 from .results import FetchResult, Page, SearchResult
 
@@ -46,9 +46,7 @@ class Service:
         )
 
     async def fetch(self, request: FetchRequest, context: RequestContext) -> FetchResult:
-        check_tool("fetch", context.profile)
-        if not site_is_allowed(request.url, context.profile, self._settings):
-            raise ServiceError(Outcome.SITE_NOT_ALLOWED)
+        check_fetch(request.url, context.profile, self._settings)
         return await self._find_or_buy_page(request, context)
 
     async def _find_or_buy_hits(self, request: SearchRequest, context: RequestContext) -> SearchResult:
@@ -61,6 +59,7 @@ class Service:
                 async with self._limits.lease("search", context) as lease:
                     if request.need_content:
                         await self._memory.wait_for_room(context, self._settings.queue_seconds)
+                    check_tool("search", context.profile)  # The profile may have changed during the wait.
                     if not await entry.claim():
                         lease.cancel()
                         continue
@@ -83,6 +82,7 @@ class Service:
                 try:
                     async with self._limits.lease("fetch", context) as lease:
                         await self._memory.wait_for_room(context, self._settings.queue_seconds)
+                        check_fetch(request.url, context.profile, self._settings)
                         if not await entry.claim():
                             lease.cancel()
                             continue
@@ -94,8 +94,8 @@ class Service:
                     if not page.text or page.text.isspace():
                         raise ServiceError(Outcome.PAGE_EMPTY)
                 except ServiceError as error:
-                    # An outcome that is not an error means that this one page could not be read.
-                    if error.outcome.is_error or not (rescued := await self._rescue(request, entry, context)):
+                    page_was_unreadable = not error.outcome.is_error and error.outcome is not Outcome.SITE_NOT_ALLOWED
+                    if not (page_was_unreadable and (rescued := await self._rescue(request, entry, context))):
                         raise
                     return rescued
 

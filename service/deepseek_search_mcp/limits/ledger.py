@@ -49,8 +49,10 @@ class Ledger:
     async def budget_status(self, profiles: Iterable[Profile]) -> BudgetStatus:
         settings, today = self._settings, self.today()
         spent: dict[Period, Counter[str]] = {period: Counter() for period in Period}
+        unsettled: Counter[str] = Counter()
         for row in await self.read(today.day, today):
             if row.currency == settings.currency:
+                unsettled[row.profile] += settings.price * row.outcomes["unsettled"] if row.day == today else 0
                 for period in Period if row.day == today else [Period.MONTH]:
                     spent[period][row.profile] += row.money["cost"]
         limits: list[tuple[str | None, int | None, int | None]] = [
@@ -58,12 +60,16 @@ class Ledger:
             *((profile.name, profile.daily_budget, profile.monthly_budget) for profile in profiles),
         ]
         budgets = [
-            Budget(name, period, today, limit, spent[period][name] if name else spent[period].total())
+            Budget(name, period, today, limit, _part(spent[period], name), _part(unsettled, name))
             for name, daily, monthly in limits
             for period, limit in ((Period.DAY, daily), (Period.MONTH, monthly))
             if limit is not None
         ]
         return BudgetStatus(spent[Period.DAY], budgets)
+
+
+def _part(amounts: Counter[str], profile: str | None) -> int:
+    return amounts[profile] if profile else amounts.total()
 
 
 def _parse(day: date, fields: dict[str, int]) -> list[Row]:

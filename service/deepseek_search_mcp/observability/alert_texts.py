@@ -23,14 +23,14 @@ REDIS_OUTAGE = Alert(
 REDIS_RECOVERED = Alert("redis_recovered", "Redis is back", "Tool calls are served again. There is nothing to do.")
 
 
-def budget(used: Budget, settings: Settings) -> Alert:
+def budget(used: Budget, is_spent: bool, settings: Settings) -> Alert:
     name = f"the {used.period} budget of {f'profile {used.profile}' if used.profile else 'the service'}"
     if used.profile:
         to_raise = f"run `token set {used.profile} --{used.period}-budget AMOUNT`"
     else:
         to_raise = f"change MCP_{'DAILY' if used.period is Period.DAY else 'MONTHLY'}_BUDGET and restart"
     advice = f"It renews at {used.renewal(settings.timezone)}. `usage` shows who spent it. To raise it, {to_raise}."
-    if used.is_spent(settings.price):
+    if is_spent:
         return Alert(
             "budget_spent",
             f"{name} is spent (100%)",

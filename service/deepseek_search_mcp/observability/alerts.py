@@ -14,9 +14,11 @@ from ..config.settings import Settings
 from ..core.errors import ServiceError
 from ..core.outcomes import Outcome
 from ..deepseek.client import DeepSeekClient
+from ..limits.ledger import Ledger
 from ..limits.store import LimitStore
 from ..storage.errors import RedisUnavailable
 from . import alert_texts as texts
+from .budget_alerts import BudgetAlerts
 from .events import RequestEvent
 from .notifier import Alert, Notifier
 
@@ -41,10 +43,12 @@ class Alerts:
         """All workers of one replica share `shared_folder`. It holds the claim for Redis's own outage."""
         self._notifier = notifier
         self._store = store
+        self._budgets = BudgetAlerts(Ledger(store, settings), credentials, settings)
         self._deepseek = deepseek
         self._credentials = credentials
         self._settings = settings
         self._redis_outage_claim = shared_folder / "redis-outage"
+        self._redis_recovery = shared_folder / "redis-recovery"  # Its time is that of the last recovery.
         self._redis_down_since: float | None = None
         self._due: dict[str, tuple[Alert, int]] = {}  # By name: the alert, and how long its claim lasts.
         self._recently_claimed: TTLCache[str, bool] = TTLCache(100_000, 30)  # It saves round trips.
@@ -53,10 +57,7 @@ class Alerts:
 
     def observe(self, event: RequestEvent) -> None:
         """It does no I/O, because a request is waiting for it."""
-        for budget in event.stats.budgets:
-            if (is_spent := budget.is_spent(self._settings.price)) or budget.is_nearly_spent:
-                name = f"budget:{100 if is_spent else 80}:{budget.period}:{budget.period.next_start(budget.day)}"
-                self._once(f"{name}:{budget.profile or ''}", texts.budget(budget, self._settings), 32 * _DAY)
+        self._budgets.observe(event.stats.budgets, self._recently_claimed)
         if event.outcome is Outcome.OK:
             self._last_good_call_started = time.time() - (event.stats.upstream_seconds or 0) - POLL_SECONDS
         self._observe_account(event.outcome)
@@ -72,6 +73,8 @@ class Alerts:
                 with suppress(RedisUnavailable):
                     await self._check_files()
                     await self._check_deepseek()
+                    for name, alert in (await self._budgets.confirm()).items():
+                        self._once(name, alert, 32 * _DAY)
                     await self._send_due()
 
     async def _watch_balance(self) -> None:
@@ -117,12 +120,16 @@ class Alerts:
     async def _check_redis(self) -> bool:
         if await self._store.is_ready():
             self._redis_down_since = None
-            with suppress(FileNotFoundError):
-                self._redis_outage_claim.unlink()
-                self._notifier.send(texts.REDIS_RECOVERED)
+            if self._redis_outage_claim.exists():
+                self._redis_recovery.touch()
+                with suppress(FileNotFoundError):
+                    self._redis_outage_claim.unlink()
+                    self._notifier.send(texts.REDIS_RECOVERED)
             return True
-        self._redis_down_since = self._redis_down_since or time.monotonic()
-        if time.monotonic() - self._redis_down_since >= OUTAGE_SECONDS:
+        self._redis_down_since = self._redis_down_since or time.time()
+        with suppress(FileNotFoundError):  # Another worker has reconnected sooner, and reported the outage's end.
+            self._redis_down_since = max(self._redis_down_since, self._redis_recovery.stat().st_mtime)
+        if time.time() - self._redis_down_since >= OUTAGE_SECONDS:
             with suppress(FileExistsError):
                 self._redis_outage_claim.touch(exist_ok=False)
                 self._notifier.send(texts.REDIS_OUTAGE)

@@ -50,10 +50,11 @@ def section_for_fragment(document: Document, url: str) -> Section | None:
     if fragment.isdecimal() or fragment.startswith(("/", "!")) or not (wanted := _letters_and_digits(fragment)):
         return None
     titles = {section: _letters_and_digits(section.title) for section in document.sections}
-    exact = (section for section, title in titles.items() if title == wanted)
-    numbered = (section for section, title in titles.items() if title.lstrip("0123456789") == wanted)
+    exact = (section for section, title in titles.items() if wanted in (title, title.replace(".", "")))
+    numbered = (section for section, title in titles.items() if title.lstrip("0123456789.") == wanted)
     return next(exact, None) or next(numbered, None)
 
 
 def _letters_and_digits(text: str) -> str:
-    return re.sub(r"[\W_]+", "", text.casefold())
+    """A dot stays between two numbers, so that 12.1.4 and 1.21.4 differ."""
+    return re.sub(r"[^\w.]|_|(?<!\d)\.|\.(?!\d)", "", re.sub(r"(?<=\d)[-_](?=\d)", ".", text.casefold()))

@@ -17,8 +17,8 @@ def render_passages(document: Document, question: Question, max_chars: int, offs
     text = document.text
     label = partial(_label, max_chars=max_chars // 6)
     overhead = Overhead(lambda start, headings: len(label(start, headings)) + 2, len(_cut_mark(len(text))))
-    longest_ending = _ending(len(text), len(text), len(text), [each.text for each in question.identifiers])
-    excerpts = choose_excerpts(document, question, max_chars - len(longest_ending), overhead, offset)
+    longest_notes = _not_found([each.text for each in question.identifiers]) + _ending(len(text), len(text), len(text))
+    excerpts = choose_excerpts(document, question, max_chars - len(longest_notes), overhead, offset)
     if not excerpts.shown:
         return ""
 
@@ -26,8 +26,8 @@ def render_passages(document: Document, question: Question, max_chars: int, offs
         body = text[excerpt.start : excerpt.end].rstrip()
         return f"{label(excerpt.start, excerpt.headings)}{body}{_cut_mark(excerpt.end) if excerpt.is_cut else ''}\n\n"
 
-    ending = _ending(len(text), len(excerpts.left_out), next(iter(excerpts.left_out), 0), excerpts.absent)
-    return "".join(map(show, excerpts.shown)) + ending
+    ending = _ending(len(text), len(excerpts.left_out), next(iter(excerpts.left_out), 0))
+    return _not_found(excerpts.absent) + "".join(map(show, excerpts.shown)) + ending
 
 
 def _label(start: int, headings: list[str], max_chars: int) -> str:
@@ -42,11 +42,13 @@ def _cut_mark(end: int) -> str:
     return f"\n[Continues at offset={end}]"
 
 
-def _ending(total: int, left_out: int, best_left_out: int, absent: list[str]) -> str:
+def _not_found(absent: list[str]) -> str:
+    return f"[Not found: {one_line(', '.join(absent), _ABSENT_CHARS)}. Only other words match.]\n\n" if absent else ""
+
+
+def _ending(total: int, left_out: int, best_left_out: int) -> str:
     ending = f"These passages best match the question. The page has {total} characters."
     if left_out:
         matches = "match" if left_out == 1 else "matches"
         ending += f" {left_out} more {matches} did not fit; the best is at offset={best_left_out}."
-    if absent:
-        ending += f" Not found: {one_line(', '.join(absent), _ABSENT_CHARS)}."
     return f"[{ending}]"

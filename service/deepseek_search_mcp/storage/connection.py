@@ -1,6 +1,7 @@
 """A worker's one connection to a Redis, and the whole policy for its failures."""
 
 import asyncio
+import time
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
@@ -17,7 +18,7 @@ from .errors import translate
 
 _CONNECT_SECONDS = 3
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.025, 0.4  # Between two attempts to connect. The pause doubles after each failure.
-_TICK = 0.05
+_TICK, _LATE = 0.05, 0.004
 
 
 class _Command(NamedTuple):
@@ -34,8 +35,16 @@ class PipelinedConnection:
     A background task connects and reconnects, so a slow handshake never uses up a command's time-out.
     """
 
-    def __init__(self, client: Redis, timeout: float, on_failure: Callable[[str], None] = lambda kind: None) -> None:
+    def __init__(
+        self,
+        client: Redis,
+        timeout: float,
+        on_failure: Callable[[str], None] = lambda kind: None,
+        *,
+        has_large_values: bool = False,
+    ) -> None:
         """Commands fail when Redis has been silent for `timeout` seconds. `on_failure` gets each failure's kind."""
+        self._late_tick_seconds = _TICK / 20 if has_large_values else _TICK
         self._client = client
         self._timeout = timeout
         self._on_failure = on_failure
@@ -67,7 +76,7 @@ class PipelinedConnection:
             self._silent_seconds = 0
         self._unsent.append(command)
         self._has_unsent.set()
-        self._watchdog = self._watchdog or loop.call_later(_TICK, self._check_for_silence)
+        self._watchdog = self._watchdog or self._next_tick()
         self._task = self._task or asyncio.create_task(self._stay_connected())
         return command.reply
 
@@ -76,17 +85,21 @@ class PipelinedConnection:
         self._subscriptions[channel] = on_message
         self._task = self._task or asyncio.create_task(self._stay_connected())
 
-    def _check_for_silence(self) -> None:
+    def _next_tick(self) -> asyncio.TimerHandle:
+        return asyncio.get_running_loop().call_later(_TICK, self._check_for_silence, time.monotonic() + _TICK)
+
+    def _check_for_silence(self, due: float) -> None:
         """The time-out counts ticks of the event loop instead of real time.
 
         A busy worker reads its replies late. Its ticks are late too, so it never takes a healthy Redis for a dead one.
+        A large value needs many turns of the loop to arrive, so on such a connection a late tick counts for even less.
         """
         self._watchdog = None
         if not (self._unsent or self._awaiting_reply):
             return
-        self._silent_seconds += _TICK
+        self._silent_seconds += self._late_tick_seconds if time.monotonic() - due > _LATE else _TICK
         if self._silent_seconds < self._timeout:
-            self._watchdog = asyncio.get_running_loop().call_later(_TICK, self._check_for_silence)
+            self._watchdog = self._next_tick()
             return
         if self._awaiting_reply:
             self._disconnect.set()  # Otherwise a late reply would be taken for the reply to a later command.

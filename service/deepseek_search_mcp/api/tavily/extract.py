@@ -30,6 +30,7 @@ from .endpoint import common_fields, error_response, to_json
 from .options import ExtractOptions
 
 _FINISHED_PAGES_BYTES = 32 * 2**20  # For pages that wait for the slowest page of their request.
+_BYTES_FOR_A_CHARACTER = 3  # As for Chinese in UTF-8.
 
 
 @dataclass
@@ -63,6 +64,9 @@ class Extract:
         check_tool("fetch", context.profile)
         await self._finished_pages.wait_for_room(context, self._settings.queue_seconds)
         pages = _distinct_pages(options.urls, context)
+        max_chars = context.profile.output_limit(self._settings.tavily_max_chars)
+        for page in pages:  # The most that it can take. When the page has finished, its real size is counted instead.
+            self._finished_pages.hold(_BYTES_FOR_A_CHARACTER * max_chars * len(page.spellings), page.context)
         await asyncio.gather(*(self._get(page, page is pages[0], options.query, context) for page in pages))
 
         response = self._respond(pages, context)
