@@ -15,7 +15,7 @@ from .split import Passage
 _SATURATION, _LENGTH_PENALTY = 1.5, 0.75
 
 # Each of these is added to a passage's own score.
-_BLOCK_WEIGHT = 0.3
+_BLOCK_WEIGHT = 0.15
 _SECTION_WEIGHT = 0.2
 _PARENT_WEIGHT = 1.3
 _HEADING_WEIGHT = 0.4
@@ -32,7 +32,7 @@ _MERE_MENTION = 0.4  # Of an identifier that has a section of its own.
 _TABLE_OF_CONTENTS = 0.15
 _MENU = 0.4
 
-_WEAK = 0.08  # As a share of the best match. A good section or place in the page does not make up for less.
+_WEAK = 0.05  # As a share of the best match. A good section or place in the page does not make up for less.
 _INTRODUCTION_CHARS = 4000
 _CHECKED_FOR_NAVIGATION = 40  # The check is slow, and matters only for the best passages.
 _CONTENTS_TITLE = re.compile(

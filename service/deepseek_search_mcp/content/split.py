@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from .cuts import cut
 from .sections import Document, Section
 
-PASSAGE_CHARS = 350
+PASSAGE_CHARS = 300
 _SHORTEST_BLOCK = 60  # A shorter paragraph joins the next one.
 _LONGEST_JOINED_BLOCK = 4000
 
@@ -19,7 +19,7 @@ _SENTENCE_END = (
 )
 _BREAK = re.compile(rf"\n+|{_SENTENCE_END}")
 _LAST_BREAK = re.compile(rf"(?s).*\n\n|.*\n(?! )|.*(?:{_SENTENCE_END})|.*\n")
-_ROW_OR_CODE = re.compile(r" *\||    |\t|.*\|.*\|")
+_ITEM_ROW_OR_CODE = re.compile(r" *[-*+] | *\||    |\t|.*\|.*\|")
 INTRODUCES_NEXT = ("?", "？", ":", "：")
 
 
@@ -107,10 +107,10 @@ def _passage_end(document: Document, start: int, end: int, longest: int) -> int:
     stop = found.end() if found else cut(text, start, size)
     if text[stop - 1] == "\n":
         return stop
-    # A table row or a line of code is cut only if it is longer than `longest` by itself.
+    # A list item, a table row or a line of code is cut only if it is longer than `longest` by itself.
     line_start = max(start, text.rfind("\n", start, stop) + 1)
     is_whole_line = line_start == 0 or text[line_start - 1] == "\n"
-    if is_whole_line and (_ROW_OR_CODE.match(text, line_start, stop) or document.fence_at(line_start)):
+    if is_whole_line and (_ITEM_ROW_OR_CODE.match(text, line_start, stop) or document.fence_at(line_start)):
         if line_start > start:
             return line_start
         return text.find("\n", stop, min(end, start + longest)) + 1 or stop
