@@ -29,7 +29,7 @@ COPY --chown=65532:65532 pyproject.toml ./
 COPY --chown=65532:65532 tests tests
 ENV HYPOTHESIS_STORAGE_DIRECTORY=/tmp/hypothesis
 USER 65532:65532
-CMD ["/opt/venv/bin/pytest", "-p", "no:cacheprovider", "tests/limits"]
+CMD ["/opt/venv/bin/pytest", "-p", "no:cacheprovider", "-n", "3", "tests/limits"]
 
 FROM ${PYTHON_IMAGE} AS app
 COPY --from=dependencies /opt/venv /opt/venv

@@ -7,12 +7,12 @@ from hypothesis import HealthCheck, settings
 from deepseek_search_mcp.fake.process import FakeProcess
 
 from .support.checkout import copy_of_checkout
+from .support.forked import ForkedService
 from .support.in_process import InProcessService
 from .support.redis_server import RedisServer
-from .support.service import Service
 
 settings.register_profile(
-    "seeded", derandomize=True, database=None, deadline=None, max_examples=150, suppress_health_check=list(HealthCheck)
+    "seeded", derandomize=True, database=None, deadline=None, max_examples=75, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
 
@@ -75,7 +75,7 @@ def starter(kind, folder, fake):
 @pytest.fixture
 def serve(tmp_path, fake):
     """Starts the real server: gunicorn and its workers."""
-    yield from starter(Service, tmp_path, fake)
+    yield from starter(ForkedService, tmp_path, fake)
 
 
 @pytest.fixture

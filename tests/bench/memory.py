@@ -23,7 +23,7 @@ async def peak_while(service, calls):
         peak = 0
         while not running.done():
             peak = max(peak, sum(process.memory_full_info().pss for process in processes))
-            time.sleep(0.1)
+            time.sleep(0.25)
         return peak / 1e6
 
     return await asyncio.gather(asyncio.to_thread(watch), running)

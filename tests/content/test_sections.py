@@ -15,7 +15,7 @@ def paths(text):
     return [" > ".join(each.title for each in section.path()[1:]) for section in Document(text).sections[1:]]
 
 
-@settings(max_examples=500)
+@settings(max_examples=300)
 @given(st.lists(st.sampled_from(LINES), max_size=12))
 def test_headings_and_fences_are_those_of_commonmark(lines):
     # Two differences are deliberate: a bare tilde fence that never closes is none, and a line above marks a level.

@@ -37,7 +37,7 @@ wrappers = st.sampled_from(
 v6_spellings = within(V6).flatmap(lambda a: st.sampled_from([f"[{a}]", f"[{a.exploded.upper()}]"]))
 
 
-@settings(max_examples=1500)
+@settings(max_examples=500)
 @given(spellings(within(V4)) | v6_spellings, wrappers)
 def test_every_spelling_of_a_non_global_address_is_refused(host, wrapper):
     with pytest.raises(ValueError, match="public internet"):

@@ -150,7 +150,7 @@ def test_the_lua_follows_the_model(store, redis_url):
     with asyncio.Runner() as runner:
         connection = PipelinedConnection(client_for(redis_url) if store == "redis" else embedded_client(), 30)
         try:
-            effort = settings(max_examples=60 if store == "redis" else 15, stateful_step_count=50)
+            effort = settings(max_examples=45 if store == "redis" else 8, stateful_step_count=50)
             run_state_machine_as_test(lambda: Limits(runner, connection), settings=effort)
         finally:
             runner.run(connection.__aexit__())

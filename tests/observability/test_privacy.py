@@ -22,7 +22,7 @@ async def send_markers(service, fake):
     for body in (
         message(MARK),
         message("tools/call", name=MARK, arguments={MARK: MARK}),
-        message("tools/call", name="search", arguments={"query": [MARK], MARK: 1}),
+        message("tools/call", name="search", arguments={"query": [MARK, MARK], MARK: 1}),
         message("tools/call", name="search", arguments={f"{MARK}\ud83d": 1}),
         message("tools/call", name="search", arguments=MARK, _meta=MARK),
         message("initialize", clientInfo=MARK),

@@ -32,7 +32,7 @@ def test_selftest_passes_where_it_is_installed(checkout, tmp_path, source):
         commit = "git init -q && git add -A && git -c user.name=t -c user.email=t@example.com commit -qm t"
         subprocess.run(commit, shell=True, cwd=checkout, check=True)
         package = f"git+file://{checkout}"
-    offline = ["--no-index", "--no-deps", "--no-build-isolation", "--ignore-installed"]
+    offline = ["--no-index", "--no-deps", "--no-build-isolation", "--ignore-installed", "--no-compile"]
     subprocess.run([tmp_path / "venv/bin/python", "-m", "pip", "install", "-q", *offline, package], check=True)
     assert len(list(tmp_path.glob("venv/**/*.lua"))) == len(list(checkout.glob("service/**/*.lua"))) > 0
 

@@ -57,8 +57,8 @@ def urls(request):
         yield [request.param(stack, role, folder) for role in ("limits", "cache")]
 
 
-async def test_calls_usage_and_doctor_work(urls, app):
-    service = app(REDIS_URL=urls[0], MCP_CACHE_REDIS_URL=urls[1], MCP_CACHE_SECONDS=60)
+async def test_calls_usage_and_doctor_work(urls, serve):
+    service = serve(REDIS_URL=urls[0], MCP_CACHE_REDIS_URL=urls[1], MCP_CACHE_SECONDS=60)
     assert [(await Client(service.url).search()).outcome for _ in range(2)] == ["ok", "cached"]
     assert [(row["billed"], row["cached"]) for row in service.usage()] == [(1, 1)]
     done = service.command("doctor", "--quiet")

@@ -85,10 +85,12 @@ class Service:
         self._start(host, flags)
         self.http.get("/healthz", headers={"Connection": "close"})
 
-    def _start(self, host, flags):
+    def _launch(self, arguments, env):
         with open(self.folder / "log", "w") as log:
-            options = {"env": clean_environment() | self.env, "stdout": log, "stderr": log, "start_new_session": True}
-            self.process = subprocess.Popen([*COMMAND, "serve", *flags], **options)
+            return subprocess.Popen([*COMMAND, *arguments], env=env, stdout=log, stderr=log, start_new_session=True)
+
+    def _start(self, host, flags):
+        self.process = self._launch(["serve", *flags], clean_environment() | self.env)
         wait_for(lambda: self.process.poll() is not None or listening(self.port, host))
         assert self.process.poll() is None, self.log
 

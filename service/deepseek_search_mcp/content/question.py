@@ -84,7 +84,7 @@ _UNSPACED_RUN = re.compile(f"[{UNSPACED}]+")
 _MOST_SINGLE_CHARACTERS = 60  # A longer question shares some character with every passage, so only its pairs count.
 _PAIR_GAP = 6  # Two words form a pair if at most this many characters lie between them, as in "end of file".
 # A word that occurs more often than both of these tells little, so it is counted by its first letters alone.
-_MOST_EXAMINED, _FREQUENT_WORD_SPACING = 1000, 80
+_MOST_EXAMINED, _FREQUENT_WORD_SPACING = 1000, 500
 
 _WORD_WEIGHT = 1.0
 _PAIR_WEIGHT = 0.2

@@ -6,6 +6,7 @@ from typing import Protocol, TypeVar
 from ..auth.profiles import Tool
 from .context import RequestContext
 from .outcomes import Outcome
+from .page_memory import PageMemory
 from .requests import FetchRequest, SearchRequest
 from .results import CacheResult, Hit, Page
 
@@ -69,6 +70,6 @@ class Limits(Protocol):
 class Upstream(Protocol):
     """Implemented by DeepSeekClient, in deepseek/client.py. Each method sends exactly one request."""
 
-    async def search(self, request: SearchRequest, lease: Lease) -> list[Hit]: ...
+    async def search(self, request: SearchRequest, lease: Lease, memory: PageMemory) -> list[Hit]: ...
 
-    async def fetch(self, request: FetchRequest, lease: Lease) -> Page: ...
+    async def fetch(self, request: FetchRequest, lease: Lease, memory: PageMemory) -> Page: ...

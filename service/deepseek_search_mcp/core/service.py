@@ -63,7 +63,7 @@ class Service:
                     if not await entry.claim():
                         lease.cancel()
                         continue
-                    hits = await self._deepseek.search(request, lease)
+                    hits = await self._deepseek.search(request, lease, self._memory)
                     self._memory.hold_texts((hit.content for hit in hits), context)
 
                 if request.need_content:
@@ -86,7 +86,7 @@ class Service:
                         if not await entry.claim():
                             lease.cancel()
                             continue
-                        page = await self._deepseek.fetch(request, lease)
+                        page = await self._deepseek.fetch(request, lease, self._memory)
                         self._memory.hold_texts([page.text], context)
                         if find_wall(page.text):
                             lease.outcome = Outcome.PAGE_WALL

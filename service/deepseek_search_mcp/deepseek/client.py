@@ -13,6 +13,7 @@ from .. import __version__
 from ..auth.credentials import Credentials
 from ..config.settings import Settings
 from ..core.interfaces import Lease
+from ..core.page_memory import PageMemory
 from ..core.requests import FetchRequest, SearchRequest
 from ..core.results import Hit, Page
 from . import wire
@@ -39,7 +40,6 @@ class DeepSeekClient:
         self._on_reply = on_reply
         self._urls = {each.path: httpx.URL(settings.base_url + each.path) for each in (SEARCH, FETCH, BALANCE)}
         self._transport = Transport(httpx.URL(settings.base_url), settings.max_response_bytes)
-        # Large replies are decoded one at a time, because decoding briefly takes many times a reply's size.
         self._decoder = ThreadPoolExecutor(1)
         self._timeouts = httpx.Timeout(settings.read_timeout, connect=settings.connect_timeout).as_dict()
 
@@ -50,17 +50,17 @@ class DeepSeekClient:
         self._decoder.shutdown()
         await self._transport.close()
 
-    async def search(self, request: SearchRequest, lease: Lease) -> list[Hit]:
+    async def search(self, request: SearchRequest, lease: Lease, memory: PageMemory) -> list[Hit]:
         payload = {"query": request.query, "count": request.count, "need_content": request.need_content}
-        return await self._decode(await self._send(SEARCH, payload, lease), wire.read_hits)
+        return await self._decode(await self._send(SEARCH, payload, lease), wire.read_hits, memory)
 
-    async def fetch(self, request: FetchRequest, lease: Lease) -> Page:
+    async def fetch(self, request: FetchRequest, lease: Lease, memory: PageMemory) -> Page:
         body = await self._send(FETCH, {"url": request.url}, lease)
-        return await self._decode(body, partial(wire.read_page, escaped=self._settings.unescape))
+        return await self._decode(body, partial(wire.read_page, escaped=self._settings.unescape), memory)
 
     async def balance(self) -> wire.Balance:
         """This request is free, so it needs no lease."""
-        return await self._decode(await self._send(BALANCE, None, None), wire.read_balance)
+        return await self._decode(await self._send(BALANCE, None, None), wire.read_balance, PageMemory())
 
     async def _send(self, endpoint: Endpoint, payload: object, lease: Lease | None) -> bytearray:
         deadline = asyncio.get_running_loop().time() + self._settings.total_timeout
@@ -71,7 +71,7 @@ class DeepSeekClient:
             reply = await self._transport.send(request, deadline)
         return checked_body(endpoint, reply)
 
-    async def _decode(self, body: bytearray, read: Callable[[dict[str, Any]], T]) -> T:
+    async def _decode(self, body: bytearray, read: Callable[[dict[str, Any]], T], memory: PageMemory) -> T:
         def decode() -> T:
             document = wire.parse_object(body)
             self._on_reply(document)
@@ -79,7 +79,8 @@ class DeepSeekClient:
 
         if len(body) < _LARGE_REPLY_BYTES:
             return decode()
-        return await asyncio.get_running_loop().run_in_executor(self._decoder, decode)
+        async with memory.turn_to_decode():
+            return await asyncio.get_running_loop().run_in_executor(self._decoder, decode)
 
     def _build_request(self, endpoint: Endpoint, payload: object) -> httpx.Request:
         headers = {
