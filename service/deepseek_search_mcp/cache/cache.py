@@ -26,12 +26,14 @@ from .entry import Entry, Keys
 
 T = TypeVar("T")
 
+_LARGE_ENTRIES_BYTES = 8 * 2**20
 _FALLBACK = "spare"  # The kind of key for a fallback page. Other releases that share the cache use this word.
 
 
 class ResultCache:
     def __init__(self, backend: CacheBackend, credentials: Credentials, settings: Settings) -> None:
-        self._memory = PageMemory()  # Its own, so that a flood of cached pages cannot delay calls that hold a slot.
+        # Its own, so that a flood of cached pages cannot delay calls that hold a slot.
+        self._memory = PageMemory(_LARGE_ENTRIES_BYTES)
         self._backend = backend
         self._credentials = credentials
         self._settings = settings
