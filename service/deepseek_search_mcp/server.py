@@ -1,6 +1,7 @@
 """Runs the app under gunicorn, with uvicorn workers."""
 
 import asyncio
+import ctypes
 import gc
 import logging
 import math
@@ -11,6 +12,7 @@ import socket
 import sys
 import tempfile
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -107,6 +109,7 @@ def serve(settings: Settings, warnings: list[str], on_listening: Callable[[str],
 
 
 def _prepare_worker(app: "App") -> None:
+    _return_large_blocks_when_freed()
     gc.freeze()  # Otherwise each full collection walks every imported module.
     gc.set_threshold(10_000)  # A call leaves no cycles, so frequent collections would only walk the waiting calls.
 
@@ -119,6 +122,15 @@ def _prepare_worker(app: "App") -> None:
             uvicorn_handler(number, None)
 
     signal.signal(signal.SIGTERM, on_sigterm)
+
+
+def _return_large_blocks_when_freed() -> None:
+    """By default glibc keeps freed pages of text for reuse, in each thread. Under load that wasted 50 MB."""
+    trim_threshold, mmap_threshold = -1, -3  # From malloc.h.
+    with suppress(AttributeError):  # Other C libraries have no such setting.
+        mallopt = ctypes.CDLL(None).mallopt
+        mallopt(mmap_threshold, 2**20)
+        mallopt(trim_threshold, 4 * 2**20)
 
 
 def _listen(host: str, port: int) -> socket.socket:
