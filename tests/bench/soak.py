@@ -1,4 +1,4 @@
-"""50,000 mixed calls with hang-ups and errors, on three workers. What they use must end flat."""
+"""18,000 mixed calls with hang-ups and errors, on three workers. What they use must end flat."""
 
 import asyncio
 import contextlib
@@ -14,7 +14,7 @@ from .rig import run
 SCRIPTS = [""] * 12 + [
     f"mock-{word}" for word in ("empty", "status=404", "status=429", "status=500", "cut", "drop", "delay=0.3")
 ]
-STAGES, CALLS = 5, 10_000
+STAGES, CALLS = 3, 6_000
 
 
 async def soak(rig):

@@ -4,6 +4,7 @@ import threading
 import pytest
 
 from deepseek_search_mcp.api.mcp import tools
+from deepseek_search_mcp.core.page_memory import PageMemory
 from tests.support.client import Client, outcomes, start
 from tests.support.waiting import until
 
@@ -20,6 +21,7 @@ async def test_a_full_worker_refuses_before_paying_and_delivers_all_that_was_pai
         return "rendered"
 
     monkeypatch.setattr(tools, "render_page", slow_render)
+    monkeypatch.setattr("deepseek_search_mcp.core.service.PageMemory", lambda: PageMemory(8 * 2**20))
     service = app(REDIS_URL=redis_url, MCP_QUEUE_SECONDS=1)
     client = Client(service.url)
     paid = start(client.fetch(HEAVY, question="a"), client.fetch(HEAVY, question="b"))

@@ -10,7 +10,7 @@ from .context import RequestContext
 from .errors import ServiceError
 from .outcomes import Outcome
 
-_LIMIT_BYTES = 16 * 2**20
+_LIMIT_BYTES = 48 * 2**20
 
 
 class PageMemory:
