@@ -189,3 +189,8 @@ def test_a_versions_suffix_counts_and_its_own_section_beats_a_mention(release):
         re.findall(r"of release (\S+)", ask(text, f"what changed in {release}", 2500))
         == [release.replace(".", "_")] * 12
     )
+
+
+@pytest.mark.parametrize("flag", ["--verify", "--no-verify"])
+def test_a_flag_matches_the_form_that_manuals_use_for_both_of_its_senses(flag):
+    assert "Runs the hooks." in ask(buried("-n, --[no-]verify\n    Runs the hooks."), flag)

@@ -10,7 +10,7 @@ _PLACES = [
 
 
 def cut(text: str, start: int, room: int) -> int:
-    """The end of a piece that begins at `start`: at most `room` on, at least half of that, at the best break."""
+    """The end of a piece that begins at `start`: at the best break, between half of `room` and all of it."""
     end = start + room
     if end >= len(text):
         return len(text)

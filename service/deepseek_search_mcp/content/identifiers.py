@@ -30,14 +30,18 @@ class Identifier:
     def __init__(self, found: re.Match[str]) -> None:
         self.kind = next(kind for kind in ("article", *_BOUNDARIES) if found[kind])
         self.text = found[self.kind]
+        self.spellings = [self.text]
+        if self.text.startswith("--"):  # Manuals write --[no-]verify for both --verify and --no-verify.
+            self.spellings.append("--[no-]" + self.text.removeprefix("--").removeprefix("no-"))
 
     def positions(self, text: str) -> Iterator[int]:
         if self.kind == "article":
             wanted = next(map(_article_number, _ARTICLE.finditer(self.text)))
             return (found.start() for found in _ARTICLE.finditer(text) if _article_number(found) == wanted)
         before, after = _BOUNDARIES[self.kind]
-        literal = re.escape(self.text)  # It comes first in the pattern, which makes the search much faster.
-        return map(re.Match.start, re.finditer(literal + before.format(literal) + after, text, re.ASCII))
+        # The literal text comes first in each pattern, which makes the search much faster.
+        patterns = (literal + before.format(literal) + after for literal in map(re.escape, self.spellings))
+        return (found.start() for pattern in patterns for found in re.finditer(pattern, text, re.ASCII))
 
 
 def _article_number(found: re.Match[str]) -> tuple[int, str]:

@@ -225,6 +225,7 @@ def _definitions(texts: list[str], terms: list[Term], scores: list[float]) -> li
     found = []
     for term in terms:
         if term.identifier and term.identifier.kind == "flag":
-            starts_line = re.compile(rf"{_BEFORE_DEFINITION}{re.escape(term.identifier.text)}(?![\w-])")
+            spellings = "|".join(map(re.escape, term.identifier.spellings))
+            starts_line = re.compile(rf"{_BEFORE_DEFINITION}(?:{spellings})(?![\w-])")
             found.append(max(term.counts, key=lambda index: (bool(starts_line.search(texts[index])), scores[index])))
     return found

@@ -7,6 +7,7 @@ in turn. The SDK's own manager builds a transport and a session for each request
 
 import asyncio
 import json
+import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any
@@ -35,15 +36,13 @@ class SdkServer:
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
-        transports = [StreamableHTTPServerTransport(None, is_json_response_enabled=True) for _ in range(_TRANSPORTS)]
-        async with asyncio.TaskGroup() as sessions:
-            for transport in transports:
-                sessions.create_task(self._serve(transport))
-            try:
-                yield
-            finally:
-                for transport in transports:
-                    await transport.terminate()
+        sessions = [asyncio.create_task(self._serve_forever()) for _ in range(_TRANSPORTS)]
+        try:
+            yield
+        finally:
+            for session in sessions:
+                session.cancel()
+            await asyncio.wait(sessions)
 
     async def answer(self, message: Message, params: dict[str, Any], result: types.ServerResult | None = None) -> bytes:
         """The body of the reply. `params` must be valid. `result` is needed for tools/list and tools/call."""
@@ -58,18 +57,28 @@ class SdkServer:
             sent.append(event)
 
         transport = await self._idle.get()
-        # If this is cancelled, the transport is not used again. It could give this reply to the next request.
-        await transport.handle_request(scope, receive, send)
+        try:
+            await transport.handle_request(scope, receive, send)
+            start, content = sent
+            if start["status"] != 200:
+                raise RuntimeError("the SDK refused a message that had passed every check")
+        except BaseException:
+            await transport.terminate()  # If it were used again, it could give this reply to another request.
+            raise
         self._idle.put_nowait(transport)
-        start, content = sent
-        if start["status"] != 200:
-            raise RuntimeError("the SDK refused a message that had passed every check")
         return bytes(content["body"])
 
-    async def _serve(self, transport: StreamableHTTPServerTransport) -> None:
-        async with transport.connect() as (reader, writer):
-            self._idle.put_nowait(transport)
-            await self._server.run(reader, writer, self._server.create_initialization_options(), stateless=True)
+    async def _serve_forever(self) -> None:
+        """Replaces its transport whenever that has ended."""
+        options = self._server.create_initialization_options()
+        while True:
+            transport = StreamableHTTPServerTransport(None, is_json_response_enabled=True)
+            try:
+                async with transport.connect() as (reader, writer):
+                    self._idle.put_nowait(transport)
+                    await self._server.run(reader, writer, options, stateless=True)
+            except Exception:
+                logging.getLogger(__name__).exception("")  # observability/log.py keeps only its type and location.
 
     async def _prepared_result(self, _: object) -> types.ServerResult:
         request = self._server.request_context.request
