@@ -55,3 +55,27 @@ async def test_many_commands_to_a_dead_redis_make_few_attempts_to_connect():
             failures = await asyncio.gather(*(connection.call("PING") for _ in range(100)), return_exceptions=True)
             assert all(isinstance(failure, RedisUnavailable) for failure in failures)
         assert len(attempts) == 3
+
+
+async def test_it_reconnects_although_the_redis_client_swallows_a_cancellation(own_redis, monkeypatch):
+    """redis-py does so on Python 3.11, when a cancellation arrives just as an asyncio.wait_for ends."""
+    client, listening = client_for(own_redis.url), asyncio.Event()
+
+    async def listen(_):
+        listening.set()
+        with contextlib.suppress(asyncio.CancelledError):
+            await asyncio.Event().wait()
+        return
+        yield
+
+    monkeypatch.setattr(type(client.pubsub()), "listen", listen)
+    async with asyncio.timeout(PATIENCE), PipelinedConnection(client, PATIENCE) as connection:
+        connection.subscribe("channel", print)
+        first = await connection.call("CLIENT", "ID")
+        await listening.wait()
+        own_redis.client.client_kill_filter(_id=first)
+        second = None
+        while second is None:
+            with contextlib.suppress(RedisUnavailable):
+                second = await connection.call("CLIENT", "ID")
+        assert second != first

@@ -9,7 +9,7 @@ from tests.support.waiting import PATIENCE, until
 
 
 @pytest.mark.anyio
-@pytest.mark.parametrize("cause", ["the primary freezes", "the operator asks for it"])
+@pytest.mark.parametrize("cause", ["the primary freezes", "the primary stops", "the operator asks for it"])
 async def test_after_a_fail_over_the_days_spend_still_counts(app, fake, cause):
     with SentinelGroup() as group:
         service = app(REDIS_URL=group.url, MCP_DAILY_BUDGET="0.02")
@@ -17,7 +17,12 @@ async def test_after_a_fail_over_the_days_spend_still_counts(app, fake, cause):
         assert [(await client.search()).outcome for _ in range(3)] == ["ok"] * 3
         await until(lambda: service.ledger()["billed"] == 3)
 
-        group.primary.freeze() if cause == "the primary freezes" else await until(group.start_failover)
+        if cause == "the primary freezes":
+            group.primary.freeze()
+        elif cause == "the primary stops":
+            group.primary.stop()
+        else:
+            await until(group.start_failover)
         await until(group.is_promoted)
         async with asyncio.timeout(PATIENCE):
             while not group.replica.client.exists(f"{service.base}window:bob"):

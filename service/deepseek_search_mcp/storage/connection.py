@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple, Self
 
@@ -24,6 +24,25 @@ _TICK, _LATE = 0.05, 0.004
 class _Command(NamedTuple):
     arguments: tuple[Any, ...]
     reply: "asyncio.Future[Any]"
+
+
+async def _stop(tasks: "Sequence[asyncio.Task[Any]]", repeat_seconds: float = 0.05) -> list[Exception]:
+    """Cancels the tasks until they have ended, and returns the errors that they raised.
+
+    Once is not enough: redis-py uses asyncio.wait_for, which can swallow a cancellation on Python 3.11.
+    """
+    while running := [task for task in tasks if task.cancel()]:
+        await asyncio.wait(running, timeout=repeat_seconds)
+    endings = [task.exception() for task in tasks if not task.cancelled()]
+    return [ending for ending in endings if isinstance(ending, Exception)]
+
+
+async def _connect_and_ping(connection: AbstractConnection) -> None:
+    await connection.connect()  # type: ignore[no-untyped-call]
+    # A frozen Redis still accepts connections. Any reply, even an error, shows that this one is running.
+    await connection.send_command("PING")
+    with suppress(ResponseError):
+        await connection.read_response()
 
 
 class PipelinedConnection:
@@ -64,8 +83,7 @@ class PipelinedConnection:
         if self._watchdog:
             self._watchdog.cancel()
         if self._task:
-            self._task.cancel()
-            await asyncio.wait([self._task])
+            await _stop([self._task], repeat_seconds=0.5)  # It needs time to stop its own tasks.
         await close_client(self._client)
 
     def call(self, *arguments: Any) -> "asyncio.Future[Any]":
@@ -123,12 +141,13 @@ class PipelinedConnection:
             await asyncio.sleep(pause)
 
     async def _connect(self, connection: AbstractConnection) -> None:
-        async with asyncio.timeout(_CONNECT_SECONDS):
-            await connection.connect()  # type: ignore[no-untyped-call]
-            # A frozen Redis still accepts connections. Any reply, even an error, shows that this one is running.
-            await connection.send_command("PING")
-            with suppress(ResponseError):
-                await connection.read_response()
+        attempt = asyncio.create_task(_connect_and_ping(connection))
+        try:
+            await asyncio.wait([attempt], timeout=_CONNECT_SECONDS)
+        finally:
+            errors = await _stop([attempt])
+        if errors or attempt.cancelled():
+            raise errors[0] if errors else TimeoutError()
         self._silent_seconds = 0
 
     async def _use_until_it_fails(self, connection: AbstractConnection) -> None:
@@ -141,11 +160,8 @@ class PipelinedConnection:
         try:
             await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
         finally:
-            for task in tasks:
-                task.cancel()
-            endings = await asyncio.gather(*tasks, return_exceptions=True)
-        cause = next((ending for ending in endings if isinstance(ending, Exception)), ConnectionError())
-        self._fail_all(self._awaiting_reply, cause)
+            errors = await _stop(tasks)
+        self._fail_all(self._awaiting_reply, errors[0] if errors else ConnectionError())
 
     async def _write(self, connection: AbstractConnection) -> None:
         while await self._has_unsent.wait() and connection.is_connected and not self._disconnect.is_set():
