@@ -50,7 +50,7 @@ class _Entry(BaseModel):
     note: str | None = Field(None, max_length=500, description="a text of at most 500 characters")
 
 
-def _number(text: str) -> float:
+def parse_number(text: str) -> float:
     """A script may write 60 as 60.0."""
     return int(number) if (number := float(text)).is_integer() else number
 
@@ -64,7 +64,7 @@ def read_document(source: Secret) -> dict[str, Any]:
         return dict(pairs)
 
     try:
-        document = json.loads(source.read(), object_pairs_hook=no_repeats, parse_float=_number)
+        document = json.loads(source.read(), object_pairs_hook=no_repeats, parse_float=parse_number)
     except json.JSONDecodeError as error:
         raise source.error(
             f"not JSON at line {error.lineno}, column {error.colno}; use UTF-8 and straight double quotes, "

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from datetime import date, datetime, time, timedelta
 
-from ..config.money import to_decimal_text
+from ..config.money import optional_decimal_text, to_decimal_text
 from ..config.settings import Settings
 from ..core.budgets import Budget, Period
 from ..core.outcomes import Billing
@@ -50,8 +50,8 @@ class Statement:
             "month": self._month.isoformat()[:7],
             "currency": self._settings.currency,
             "cost": to_decimal_text(self._cost),
-            "budget": None if limit is None else to_decimal_text(limit),
-            "forecast": None if forecast is None else to_decimal_text(forecast),
+            "budget": optional_decimal_text(limit),
+            "forecast": optional_decimal_text(forecast),
             "profiles": [self._summary(*key) for key in self._totals if key[0] != EVERYONE],
             "days": [{"day": str(day), "cost": to_decimal_text(cost)} for day, cost in self._daily.items()],
         }
@@ -80,7 +80,7 @@ class Statement:
             "cost": to_decimal_text(total["cost"]),
             "saved": to_decimal_text(total["saved"]),
             "share": round(total["cost"] / everyone, 4) if everyone else 0,
-            "budget": None if limit is None else to_decimal_text(limit),
+            "budget": optional_decimal_text(limit),
             "currency": currency,
         }
 

@@ -4,25 +4,20 @@ from collections.abc import Callable
 
 from ..auth.profiles import TOOLS, Profile
 from ..auth.tokens_format import parse_registry, read_document
-from ..config.money import to_decimal_text
+from ..config.money import optional_decimal_text
 from ..config.secret import ConfigError
 from ..config.settings import Settings
 from ..content.clean import one_line
 from .table import print_table
 
-
-def _money(millionths: int | None) -> str | None:
-    return None if millionths is None else to_decimal_text(millionths)
-
-
 _COLUMNS: dict[str, Callable[[Profile], object]] = {
     "Requests/min": lambda profile: profile.requests_per_minute,
     "Slots": lambda profile: profile.max_concurrency,
-    "Daily budget": lambda profile: _money(profile.daily_budget),
+    "Daily budget": lambda profile: optional_decimal_text(profile.daily_budget),
 }
 # Each of these is shown only if some profile uses it.
 _OPTIONAL_COLUMNS: dict[str, Callable[[Profile], object]] = {
-    "Monthly budget": lambda profile: _money(profile.monthly_budget),
+    "Monthly budget": lambda profile: optional_decimal_text(profile.monthly_budget),
     "Max output": lambda profile: profile.max_output_chars,
     "Tools": lambda profile: len(profile.tools) < len(TOOLS) and ",".join(profile.tools),
     "Allowed sites": lambda profile: "\n".join(sorted(profile.allowed_sites)),

@@ -11,7 +11,7 @@ import typer
 from typer import Argument, Option
 
 from ..auth.tokens_file import NewToken, TokensFile
-from ..auth.tokens_format import EXPIRY_RULE, parse_expiry
+from ..auth.tokens_format import EXPIRY_RULE, parse_expiry, parse_number
 from ..config.secret import ConfigError
 from ..config.settings import Settings
 from ..config.sites import split_list
@@ -44,7 +44,8 @@ def _settings() -> Settings:
 
 
 def _file() -> TokensFile:
-    return TokensFile(_settings().tokens, _settings().timezone)
+    settings = _settings()
+    return TokensFile(settings.tokens, settings.timezone)
 
 
 def _fields(options: Mapping[str, Any]) -> dict[str, Any]:
@@ -61,7 +62,7 @@ def _value(key: str, text: str) -> object:
     if key == "note":
         return text
     try:
-        return int(number) if (number := float(text)).is_integer() else number
+        return parse_number(text)
     except ValueError:
         return text
 

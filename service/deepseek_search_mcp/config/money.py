@@ -21,3 +21,7 @@ def to_decimal_text(millionths: int) -> str:
 
 def optional_millionths(amount: Decimal | None) -> int | None:
     return None if amount is None else to_millionths(amount)
+
+
+def optional_decimal_text(millionths: int | None) -> str | None:
+    return None if millionths is None else to_decimal_text(millionths)

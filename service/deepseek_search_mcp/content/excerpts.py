@@ -139,8 +139,10 @@ class _Selection:
         if not unit or self.length(unit) > self.max_chars:
             return False
         header = self.passages[unit[0]].table_header
-        has_usable_header = header is not None and self.length(range(header, header + 1)) < self.max_chars / 2
-        new = {*unit, *([header or 0] if has_usable_header else [])} - self.chosen
+        wanted = set(unit)
+        if header is not None and self.length(range(header, header + 1)) < self.max_chars / 2:
+            wanted.add(header)
+        new = wanted - self.chosen
         cost = sum(self.passages[index].end - self.passages[index].start for index in new)
         for index in new:
             if index - 1 not in new:

@@ -10,6 +10,8 @@ from ...config.sites import covers, host_of, parse_sites
 from ...core.query import has_operator, with_operator
 from ...core.results import Hit
 
+DOMAINS_RULE = "a list of domains such as example.com"
+
 
 class Domain(NamedTuple):
     host: str
@@ -24,7 +26,7 @@ class Domain(NamedTuple):
             (host,) = parse_sites([host])
             return cls(host, URL(f"http://{host}{slash}{path}").pathname.rstrip("/*"))
         except ValueError:  # Its own message could quote the input.
-            raise ValueError("a list of domains such as example.com") from None
+            raise ValueError(DOMAINS_RULE) from None
 
     def __str__(self) -> str:
         return self.host + self.path

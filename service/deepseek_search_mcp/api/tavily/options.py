@@ -8,10 +8,9 @@ from pydantic import BeforeValidator, ConfigDict, Field, PlainValidator
 
 from ...config.sites import split_list
 from ...core.requests import Request
-from .filters import Domain
+from .filters import DOMAINS_RULE, Domain
 
 MAX_URLS = 20
-_DOMAINS_RULE = "a list of domains such as example.com"
 _DATE_RULE = "a date such as 2026-01-31"
 
 
@@ -40,8 +39,8 @@ class SearchOptions(_Options):
 
     query: str = Field(pattern=r"\S", description="a string of valid Unicode that is not blank")
     max_results: int = Field(5, description="an integer")
-    include_domains: _Domains = Field([], description=_DOMAINS_RULE)
-    exclude_domains: _Domains = Field([], description=_DOMAINS_RULE)
+    include_domains: _Domains = Field([], description=DOMAINS_RULE)
+    exclude_domains: _Domains = Field([], description=DOMAINS_RULE)
     time_range: str | None = Field(
         None, pattern="^(day|week|month|year|[dwmy])$", description="day, week, month or year"
     )
