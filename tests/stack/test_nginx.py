@@ -167,14 +167,12 @@ async def test_two_replicas_behind_the_drop_in_restart_in_turn_and_no_call_is_se
         assert fake.ask()["requests"] == 14
 
 
-def test_every_location_that_reaches_the_app_has_the_same_settings():
-    def directives(block):
-        lines = {line.split("#")[0].strip() for line in block.splitlines()}
-        return {line for line in lines if line and not line.startswith(("proxy_pass", "internal", "set "))}
-
+def test_every_route_is_an_exact_match_and_one_location_reaches_the_app():
     text = "".join((ROOT / "nginx" / name).read_text() for name in ("deepseek-location.conf", "stack-standby.conf"))
-    first, *others = map(directives, re.findall(r"(?s)\nlocation [=~][^\n]*\n(.*?)\n}", text))
-    assert others == [first] * 3
+    public = re.findall(r"(?m)^location ([^@\s]\S*) \S+ \{\n(?!    internal;)(.*)\n", text)
+    assert len(public) > 2
+    assert set(public) == {("=", public[0][1])}
+    assert text.count("proxy_read_timeout") == 1
 
 
 async def test_tavilys_routes_through_nginx_and_its_errors_in_tavilys_form(app):
