@@ -1,6 +1,5 @@
 """Builds one worker's objects and connects them. It contains no rule of its own."""
 
-import asyncio
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
 from functools import partial
@@ -17,12 +16,14 @@ from .api.router import Endpoint, Router
 from .api.tavily.endpoint import TavilyEndpoint
 from .api.tavily.extract import Extract
 from .api.tavily.search import Search
-from .api.text_worker import TextWorker
 from .auth.credentials import Credentials
+from .background import in_background
 from .cache.cache import open_cache
 from .config.notify_urls import load_receivers
 from .config.settings import Settings
+from .core.batch import BatchFetcher
 from .core.service import Service
+from .core.text_worker import TextWorker
 from .deepseek.client import DeepSeekClient
 from .limits.admission import Admission
 from .limits.ledger import Ledger
@@ -79,7 +80,7 @@ class App:
         settings, enter = self._settings, stack.enter_async_context
         reporter = Reporter(self._log, Counters() if settings.metrics_token else None)
         credentials = Credentials(settings, reporter.secret_file_changed)
-        stack.callback(asyncio.create_task(credentials.watch_files()).cancel)
+        await enter(in_background("file_watcher", credentials.watch_files))
 
         store = await enter(open_limit_store(settings, partial(reporter.redis_failed, "limits")))
         ledger = Ledger(store, settings)
@@ -91,7 +92,8 @@ class App:
         if receivers := load_receivers(settings.notify_urls):
             alerts = Alerts(Notifier(receivers, self._log), store, deepseek, credentials, settings, self._shared_folder)
             reporter.add_listener(alerts.observe)
-            stack.callback(asyncio.create_task(alerts.watch()).cancel)
+            await enter(in_background("alerts", alerts.watch_service))
+            await enter(in_background("balance", alerts.watch_balance))
 
         rate_limiter = RateLimiter(store, settings)
         text_worker = stack.enter_context(TextWorker())
@@ -104,7 +106,10 @@ class App:
 
         if settings.tavily_api:
             search = Search(service, text_worker, settings)
-            extract = Extract(service, text_worker, rate_limiter, settings, reporter)
+            fetcher = BatchFetcher(
+                service, text_worker, rate_limiter.count_or_refuse, reporter.to_service_error, settings.queue_seconds
+            )
+            extract = Extract(fetcher, settings, reporter)
             base = settings.path.rstrip("/")
             endpoints[f"{base}/search"] = TavilyEndpoint("search", search, rate_limiter, credentials, settings)
             endpoints[f"{base}/extract"] = TavilyEndpoint("fetch", extract, rate_limiter, credentials, settings)

@@ -32,9 +32,14 @@ async def core(fake):
         yield Service(cache, admission, deepseek, settings)
 
 
+async def result_of(call):
+    async with call as result:
+        return result
+
+
 async def test_results_are_typed_and_the_context_records_the_bill(core):
     contexts = [RequestContext(Profile("alice")) for _ in range(2)]
-    first, again = [await core.search(SearchRequest(query="widgets", count=3), context) for context in contexts]
+    first, again = [await result_of(core.search(SearchRequest(query="widgets", count=3), each)) for each in contexts]
     assert (first.outcome, first.age, again.outcome) == (Outcome.OK, None, Outcome.CACHED)
     assert len(first.hits) == 3
     assert again.hits == first.hits
@@ -44,5 +49,5 @@ async def test_results_are_typed_and_the_context_records_the_bill(core):
 async def test_a_failure_is_one_typed_error(core):
     context = RequestContext(Profile("alice"))
     with pytest.raises(ServiceError) as raised:
-        await core.fetch(FetchRequest(url="https://example.com/mock-status=404"), context)
+        await result_of(core.fetch(FetchRequest(url="https://example.com/mock-status=404"), context))
     assert (raised.value.outcome, context.stats.billing) == (Outcome.PAGE_UNREADABLE, Billing.FREE)

@@ -71,8 +71,8 @@ async def test_calls_that_straddle_midnight_are_settled_on_the_day_that_admitted
             pass
         first, second = await ledger.read(2)
 
-    assert (str(first.day), first.calls, first.money["cost"]) == ("2027-03-01", {"billed": 25, "free": 15}, 125000)
-    assert (str(second.day), second.calls["billed"], second.money["cost"]) == ("2027-03-02", 50, 250000)
+    assert (str(first.day), list(first.by_billing.values()), first.cost) == ("2027-03-01", [25, 0, 15, 0], 125000)
+    assert (str(second.day), second.billed, second.cost) == ("2027-03-02", 50, 250000)
     assert refusal.text.endswith("It renews at 00:00 on 2027-03-03 (Asia/Shanghai).")
 
 
@@ -121,3 +121,14 @@ def test_usage_without_redis_says_why():
     done = command("usage")
     assert done.returncode == 2
     assert done.stderr.startswith("REDIS_URL: not set. Without Redis")
+
+
+async def test_a_budget_holds_when_the_http_clients_hook_is_silent(app, fake, monkeypatch):
+    async def silent(*_):
+        pass
+
+    monkeypatch.setattr("deepseek_search_mcp.deepseek.transport.Transport._on_aiohttp_headers_sent", silent)
+    client = Client(app(MCP_DAILY_BUDGET=0.05).url)
+    found = outcomes([await client.search(script) for script in ["mock-drop", "mock-empty", *["q"] * 20]])
+    assert found == {"upstream_malformed": 1, "no_hits": 1, "ok": 9, "service_budget": 11}
+    assert fake.ask()["billed"] == 10

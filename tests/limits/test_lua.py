@@ -3,6 +3,7 @@
 import asyncio
 import secrets
 from collections import Counter
+from datetime import date
 
 import pytest
 from hypothesis import settings
@@ -17,6 +18,7 @@ from hypothesis.stateful import (
 )
 
 from deepseek_search_mcp.config.settings import Settings
+from deepseek_search_mcp.core.budgets import Budget, Period, Scope
 from deepseek_search_mcp.limits.store import LimitStore
 from deepseek_search_mcp.storage.clients import client_for, embedded_client
 from deepseek_search_mcp.storage.connection import PipelinedConnection
@@ -44,8 +46,8 @@ class Limits(RuleBasedStateMachine):
 
         return self.wait(call())
 
-    def script(self, name, *arguments):
-        return self.wait(self.store.run(name, *self.shape, *map(str, arguments)))
+    def script(self, name, **arguments):
+        return self.wait(self.store.run(name, **self.shape, **arguments))
 
     @initialize(
         slots=one_of([1, 2, 4]),
@@ -54,7 +56,8 @@ class Limits(RuleBasedStateMachine):
         threshold=one_of([0, 1, 2]),
     )
     def start(self, slots, qps, budget, threshold):
-        self.model, self.shape, self.budget = Model(slots, qps, threshold), (slots, *qps), budget
+        self.model, self.budget = Model(slots, qps, threshold), budget
+        self.shape = {"slots": slots, "qps": self.model.qps, "breaker_threshold": threshold}
         self.pass_time(0)
 
     @rule(ms=one_of([1, 100, 1099, 1100, 1999, 2000, 3000, 8000, 60_000]))
@@ -79,10 +82,18 @@ class Limits(RuleBasedStateMachine):
 
     def admit(self, call):
         own_monthly, own_daily = {"张三": ("none", 15), "search": (15, "none")}.get(call.profile, ("none", "none"))
-        budgets = self.monthly_budget, own_monthly, self.budget, own_daily
-        reply = self.script("admit", call, self.day, "CNY", 5, self.model.threshold, *budgets)
-        verdict, spent = reply[0].decode(), self.model.spending(self.day, call.profile)
-        assert all(budget == "none" or a == b for budget, a, b in zip(budgets, reply[3], spent, strict=True))
+        day = date.fromisoformat(self.day)
+        limits = {
+            (Scope.SERVICE, "", Period.MONTH): self.monthly_budget,
+            (Scope.PROFILE, call.profile, Period.MONTH): own_monthly,
+            (Scope.SERVICE, "", Period.DAY): self.budget,
+            (Scope.PROFILE, call.profile, Period.DAY): own_daily,
+        }
+        budgets = [Budget(*kind, day, limit) for kind, limit in limits.items() if limit != "none"]
+        described = self.store.describe(budgets)
+        reply = self.script("admit", call=str(call), day=self.day, currency="CNY", price="5", budgets=described)
+        verdict = reply[0].decode()
+        assert reply[3] == list(map(self.model.spent, budgets))
         assert verdict == self.model.admit(call, self.day, 5, budgets)
         self.admitted += [call] * (verdict == "admitted")
 
@@ -102,13 +113,13 @@ class Limits(RuleBasedStateMachine):
     def settle(self, pick, running, billing, times, health):
         calls = (running and list(self.model.records)) or self.known
         for _ in range(times):
-            self.script("settle", calls[pick % len(calls)], billing, "word", health, self.model.threshold)
+            self.script("settle", call=str(calls[pick % len(calls)]), billing=billing, outcome="word", health=health)
             self.model.settle(calls[pick % len(calls)], billing, health)
 
     @rule(worker=one_of("ab"), renew=st.booleans(), claim=st.booleans())
     def tick(self, worker, renew, claim):
         renewed = [call for call in self.admitted if call.worker == worker and renew]
-        forgotten, _, *offered = self.script("tick", worker, *renewed)
+        forgotten, _, *offered = self.script("tick", worker=worker, leases=list(map(str, renewed)))
         offered = {name.decode() for name in offered}
         assert (forgotten, offered) == self.model.tick(worker, renewed)
         for call in self.known:
@@ -118,7 +129,7 @@ class Limits(RuleBasedStateMachine):
     @rule(profile=one_of("ab"), requests=st.lists(st.integers(0, 9), max_size=4), limit=one_of([2, 3]))
     def window(self, profile, requests, limit):
         for request in requests:
-            assert self.wait(self.store.run("window", profile, request, limit)) == self.model.window(
+            assert self.wait(self.store.count_request(profile, str(request), limit)) == self.model.window(
                 profile, request, limit
             )
 

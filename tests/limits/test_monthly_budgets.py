@@ -58,7 +58,7 @@ async def test_a_refund_across_the_turn_of_the_month_goes_to_the_old_month(redis
         await call(workers[1], fail_next_year)
         *served, refusal = [await call(worker) for worker in workers]
         assert (served, refusal.split(" on ")[1]) == ([None, None], "2028-02-01 (Asia/Shanghai).")
-        assert [row.money["cost"] for row in await ledger.read(2)] == [5000, 10000]
+        assert [row.cost for row in await ledger.read(2)] == [5000, 10000]
 
 
 async def test_a_budget_set_in_mid_month_counts_earlier_days_and_warns_from_80_percent(app, redis_url):

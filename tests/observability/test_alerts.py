@@ -1,5 +1,5 @@
-import asyncio
 import json
+from collections import Counter
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -27,6 +27,23 @@ def receiver():
 def quick(monkeypatch):
     monkeypatch.setattr(alerts, "POLL_SECONDS", 0.05)
     monkeypatch.setattr(alerts, "OUTAGE_SECONDS", 0.5)
+
+
+@pytest.fixture
+def rounds(monkeypatch):
+    """Waits until each of that many workers in this process has begun two more rounds of its checks."""
+    seen, real = Counter(), alerts.Alerts._check_redis
+
+    async def counted(self):
+        seen[self] += 1
+        return await real(self)
+
+    async def wait(workers=1):
+        seen.clear()
+        await until(lambda: len(seen) == workers and min(seen.values()) > 2)
+
+    monkeypatch.setattr(alerts.Alerts, "_check_redis", counted)
+    return wait
 
 
 def expiring(name, days):
@@ -60,12 +77,19 @@ async def test_three_workers_send_each_alert_once_and_none_holds_a_marker(receiv
         *("the tokens file is invalid", "the key file is invalid"),
     ]
     await until(lambda: len(service.events("secret_file_invalid")) == 6 and len(receiver.messages) >= len(expected))
-    await asyncio.sleep(2 * alerts.POLL_SECONDS)  # A second copy would come within this time.
+
+    def breaker_reads():
+        return service.redis.info("commandstats")["cmdstat_hgetall"]["calls"]
+
+    before = breaker_reads()  # Each round of each worker reads both breakers. A second copy would come in two rounds.
+    await until(lambda: breaker_reads() >= before + 2 * 2 * len(workers))
     assert receiver.titles() == sorted(expected)
     assert not [secret for secret in (MARK, API_KEY, token("alice"), "://") if secret in json.dumps(receiver.messages)]
 
 
-async def test_outages_are_reported_once_when_they_last_and_once_when_they_end(quick, receiver, own_redis, app, fake):
+async def test_outages_are_reported_once_when_they_last_and_once_when_they_end(
+    quick, rounds, receiver, own_redis, app, fake
+):
     settings = {"REDIS_URL": own_redis.url, "MCP_REDIS_PREFIX": "shared", "MCP_NOTIFY_URLS": receiver.url}
     clients = [Client(app(**settings, MCP_BREAKER_FAILURES=3).url) for _ in range(3)]
     assert outcomes([await client.search("mock-drop") for client in clients]) == {"upstream_malformed": 3}
@@ -75,10 +99,10 @@ async def test_outages_are_reported_once_when_they_last_and_once_when_they_end(q
     await until(lambda: len(receiver.messages) > 1)
     own_redis.stop()
     await until(lambda: len(receiver.messages) > 2)
-    await asyncio.sleep(1)
+    await rounds(3)
     own_redis.start()
     await until(lambda: len(receiver.messages) > 3)
-    await asyncio.sleep(1)
+    await rounds(3)
     assert receiver.titles() == [
         "DeepSeek's search is back",
         "DeepSeek's search is down",
@@ -104,14 +128,14 @@ async def test_a_slow_or_dead_receiver_delays_nothing_and_is_logged_without_its_
     await until(lambda: service.events("alert_sent"))
 
 
-async def test_charges_that_are_refunded_raise_no_alert_and_do_not_use_it_up(quick, receiver, app, fake):
+async def test_charges_that_are_refunded_raise_no_alert_and_do_not_use_it_up(quick, rounds, receiver, app, fake):
     client = Client(app(MCP_NOTIFY_URLS=receiver.url, MCP_MONTHLY_BUDGET=0.02).url)
     refunded = start(*(client.fetch("mock-hold,mock-status=404") for _ in range(3)))
     await until(lambda: fake.ask()["held"] == 3)
     assert [(await client.search()).outcome for _ in range(2)] == ["ok", "service_budget"]
-    await asyncio.sleep(5 * alerts.POLL_SECONDS)
+    await rounds()
     await finish(fake, refunded)
-    await asyncio.sleep(5 * alerts.POLL_SECONDS)
+    await rounds()
     assert receiver.messages == []
     assert outcomes([await client.search() for _ in range(3)]) == {"ok": 3}
     await until(lambda: receiver.titles() == ["the monthly budget of the service is spent (100%)"])

@@ -34,14 +34,13 @@ class Model:
         return 0
 
     def admit(self, call, day, price, budgets):
-        """`budgets` are the service's and the profile's for the month, and then for the day."""
         if call in self.records:
             return "admitted"
         if call in self.done:
             return "already_settled"
         self._reap()
-        for spent, budget in zip(self.spending(day, call.profile), budgets, strict=True):
-            if budget != "none" and spent + price > budget:
+        for budget in budgets:
+            if self.spent(budget) + price > budget.limit:
                 self._withdraw(call)
                 self._dispatch()
                 return "over_budget"
@@ -66,16 +65,11 @@ class Model:
         self.cost[day, call.profile] += price
         return "admitted"
 
-    def spending(self, day, profile):
-        return [
-            sum(
-                cost
-                for (its_day, name), cost in self.cost.items()
-                if its_day.startswith(period) and who in (None, name)
-            )
-            for period in (day[:7], day)
-            for who in (None, profile)
-        ]
+    def spent(self, budget):
+        period = str(budget.day)[: 7 if budget.period == "monthly" else 10]
+        return sum(
+            cost for (day, name), cost in self.cost.items() if day.startswith(period) and budget.owner in ("", name)
+        )
 
     def settle(self, call, billing, health):
         self._withdraw(call)

@@ -8,7 +8,7 @@ from ..auth.profiles import digest
 from ..core.errors import ServiceError
 from ..core.outcomes import Outcome
 from .authentication import bearer_token
-from .mcp.message import error_response
+from .mcp.errors import error_response
 from .request import HttpRequest
 from .response import Response
 

@@ -1,19 +1,11 @@
 """An HTTP response, with the headers that every response of the service has."""
 
+import json
 from dataclasses import dataclass, field
 
 from starlette.types import Send
 
-from ..core.errors import ServiceError
 from ..core.outcomes import Outcome
-
-_ERROR_HEADERS = {
-    Outcome.NO_TOKEN: {"www-authenticate": "Bearer"},
-    Outcome.BAD_TOKEN: {"www-authenticate": "Bearer"},
-    Outcome.BAD_METHOD: {"allow": "POST"},
-    Outcome.BODY_TOO_LARGE: {"connection": "close"},
-    Outcome.BODY_TIMEOUT: {"connection": "close"},
-}
 
 
 @dataclass(slots=True)
@@ -33,8 +25,5 @@ class Response:
         await send({"type": "http.response.body", "body": self.body})
 
 
-def error_headers(error: ServiceError) -> dict[str, str]:
-    headers = dict(_ERROR_HEADERS.get(error.outcome, {}))
-    if error.retry_after is not None:
-        headers["retry-after"] = str(error.retry_after)
-    return headers
+def to_json(document: object) -> bytes:
+    return json.dumps(document, ensure_ascii=False, separators=(",", ":")).encode(errors="replace")

@@ -47,7 +47,6 @@ class Router:
             response = endpoint.error_response(self._reporter.to_service_error(error, context))
         finally:
             request.stop_watching()
-            context.release_memory()
         response.headers["x-request-id"] = context.request_id
         self._cors.add_headers(request, response)
         if not response.is_reported:

@@ -36,19 +36,19 @@ class _WatchedSecret(Generic[T]):
         stamp = _stamp(self.source)
         if stamp == self._stamp and not even_if_untouched:
             return False
-        self._stamp = stamp
+        has_changed = self._read(self.source)
+        self._stamp = stamp  # Only now, so that after an unexpected error the file is not taken for read.
+        return has_changed
+
+    def _read(self, source: Secret) -> bool:
+        text_digest = ""
         try:
-            text = self.source.read()
-        except ConfigError as error:
-            self.latest, self._text_digest = error, ""
-            return True
-        if (text_digest := digest(ascii(text))) == self._text_digest:
-            return False
-        self._text_digest = text_digest
-        try:
-            self.latest = self._parse(Secret(self.source.setting, literal=text))
+            if (text_digest := digest(ascii(text := source.read()))) == self._text_digest:
+                return False
+            self.latest = self._parse(Secret(source.setting, literal=text))
         except ConfigError as error:
             self.latest = error
+        self._text_digest = text_digest
         return True
 
     @property

@@ -4,14 +4,16 @@ import asyncio
 import hmac
 import time
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager, suppress
-from typing import Generic, Self, TypeVar
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext, suppress
+from typing import Generic, TypeVar
 
 from ..auth.credentials import Credentials
 from ..config.settings import Settings
 from ..content.clean import clean
 from ..core.context import RequestContext
+from ..core.errors import ServiceError
 from ..core.interfaces import Cache
+from ..core.outcomes import Outcome
 from ..core.page_memory import PageMemory
 from ..core.requests import FetchRequest, SearchRequest
 from ..core.results import CacheResult, Hit, Page, page_address
@@ -38,11 +40,13 @@ class ResultCache:
         self._credentials = credentials
         self._settings = settings
 
-    def search_entry(self, request: SearchRequest, context: RequestContext) -> Entry[list[Hit]]:
+    def search_entry(
+        self, request: SearchRequest, context: RequestContext
+    ) -> AbstractAsyncContextManager[Entry[list[Hit]]]:
         subject = repr({"query": request.query, "count": request.count, "need_content": request.need_content})
         return self._entry(self._key(context, "search", subject), codecs.HITS, context)
 
-    def page_entry(self, request: FetchRequest, context: RequestContext) -> Entry[Page]:
+    def page_entry(self, request: FetchRequest, context: RequestContext) -> AbstractAsyncContextManager[Entry[Page]]:
         return self._entry(self._key(context, "fetch", page_address(request.url)), codecs.PAGE, context)
 
     async def store_fallback_pages(self, hits: list[Hit], context: RequestContext) -> None:
@@ -65,10 +69,19 @@ class ResultCache:
             with suppress(RedisUnavailable):
                 await self._backend.put(self._key(context, _FALLBACK, address), data, self._settings.cache_seconds)
 
-    def _entry(self, key: str, codec: codecs.Codec[T], context: RequestContext) -> Entry[T]:
+    @asynccontextmanager
+    async def _entry(self, key: str, codec: codecs.Codec[T], context: RequestContext) -> AsyncIterator[Entry[T]]:
         is_shared = self._settings.cache_scope == "shared"
         keys = Keys(key, self._key(context, "flight", f"{key} {context.profile.name}") if is_shared else key)
-        return Entry(self._backend, keys, codec, context, self._memory, self._settings)
+        with self._memory.hold(context) as memory:
+            entry = Entry(self._backend, keys, codec, memory, self._settings)
+            try:
+                yield entry
+            except ServiceError as error:
+                await entry.fail(error.outcome)
+                raise
+            finally:
+                await entry.end_flights()
 
     def _key(self, context: RequestContext, kind: str, subject: str) -> str:
         """An HMAC under the API key, which every worker has and the cache's Redis does not."""
@@ -79,13 +92,8 @@ class ResultCache:
 
 
 class NoEntry(Generic[T]):
-    found: CacheResult[T] | None = None
-
-    async def __aenter__(self) -> Self:
-        return self
-
-    async def __aexit__(self, *_: object) -> None:
-        pass
+    async def find(self) -> None:
+        return None
 
     async def claim(self) -> bool:
         return True
@@ -93,18 +101,21 @@ class NoEntry(Generic[T]):
     async def store(self, value: T, stored_at: float | None = None) -> None:
         pass
 
-    def share(self, value: T) -> None:
+    async def fail(self, outcome: Outcome) -> None:
+        pass
+
+    async def share(self, value: T) -> None:
         pass
 
 
 class NoCache:
     """Used when the cache is off. It finds nothing and stores nothing."""
 
-    def search_entry(self, request: SearchRequest, context: RequestContext) -> NoEntry[list[Hit]]:
-        return NoEntry()
+    def search_entry(self, request: SearchRequest, context: RequestContext) -> nullcontext[NoEntry[list[Hit]]]:
+        return nullcontext(NoEntry())
 
-    def page_entry(self, request: FetchRequest, context: RequestContext) -> NoEntry[Page]:
-        return NoEntry()
+    def page_entry(self, request: FetchRequest, context: RequestContext) -> nullcontext[NoEntry[Page]]:
+        return nullcontext(NoEntry())
 
     async def store_fallback_pages(self, hits: list[Hit], context: RequestContext) -> None:
         pass

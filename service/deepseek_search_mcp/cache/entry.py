@@ -7,23 +7,27 @@ and one for everybody, which starts when the request is about to be sent.
 
 import time
 from contextlib import suppress
-from typing import Generic, NamedTuple, Self, TypeVar
+from enum import Enum, auto
+from typing import Generic, NamedTuple, TypeVar
 
 from ..config.settings import Settings
-from ..core.context import RequestContext
-from ..core.errors import ServiceError
-from ..core.page_memory import PageMemory
+from ..core.outcomes import Outcome
+from ..core.page_memory import MAX_EXPANSION, Hold
 from ..core.results import CacheResult
 from ..storage.errors import RedisUnavailable
 from .backends import CacheBackend
 from .codecs import Codec
-from .single_flight import SingleFlight, State, follow, leader_key
+from .single_flight import Progress, SingleFlight, State, follow, leader_key
 
 T = TypeVar("T")
 
 _MOST_LOST_RACES = 10  # More than this means that the leader's key holds something unreadable.
 _LARGE_ENTRY_BYTES = 100_000
-_MAX_EXPANSION = 4  # One emoji makes Python use four bytes for every character of a text.
+
+
+class Miss(Enum):
+    ABSENT = auto()
+    UNREADABLE = auto()  # A value is stored, but it has to be replaced.
 
 
 class Keys(NamedTuple):
@@ -34,43 +38,28 @@ class Keys(NamedTuple):
 class Entry(Generic[T]):
     """Implements core.interfaces.CacheEntry. If the cache fails at any step, the call goes on without it."""
 
-    def __init__(
-        self,
-        backend: CacheBackend,
-        keys: Keys,
-        codec: Codec[T],
-        context: RequestContext,
-        memory: PageMemory,
-        settings: Settings,
-    ) -> None:
-        self.found: CacheResult[T] | None = None
+    def __init__(self, backend: CacheBackend, keys: Keys, codec: Codec[T], memory: Hold, settings: Settings) -> None:
+        self._state: CacheResult[T] | Miss = Miss.ABSENT
         self._backend = backend
         self._keys = keys
         self._codec = codec
-        self._context = context
+        self._context = memory.context
         self._memory = memory
         self._settings = settings
         self._flights: list[SingleFlight] = []  # Those that this call leads.
-        self._stored_value_is_unreadable = False
 
-    async def __aenter__(self) -> Self:
+    async def find(self) -> CacheResult[T] | None:
         with suppress(RedisUnavailable):
             await self._find_or_lead()
-        return self
-
-    async def __aexit__(self, _type: object, error: BaseException | None, _traceback: object) -> None:
-        for flight in self._flights:
-            # Followers share the failure of a request that was sent. After an earlier failure, one of them takes over.
-            if isinstance(error, ServiceError) and flight.state is State.SENT:
-                flight.state = error.outcome
-            await flight.finish()
+        return self._state if isinstance(self._state, CacheResult) else None
 
     async def claim(self) -> bool:
         with suppress(RedisUnavailable):
             if self._flights and not await self._claim_flights():
-                self._set_state(State.UNSENT)
+                await self.end_flights(Progress.UNSENT)
                 return False
-        self._set_state(State.SENT)
+        for flight in self._flights:
+            flight.state = Progress.SENT
         return True
 
     async def store(self, value: T, stored_at: float | None = None) -> None:
@@ -79,12 +68,22 @@ class Entry(Generic[T]):
         try:
             await self._backend.put(self._keys.result, self._codec.encode(result), seconds)
         except RedisUnavailable:
-            self._set_state(State.LOST)
+            await self.end_flights(Progress.LOST)
         else:
-            self._set_state(State.STORED)
+            await self.end_flights(Progress.STORED)
 
-    def share(self, value: T) -> None:
-        self._set_state(self._codec.encode(CacheResult(value, time.time())))
+    async def fail(self, outcome: Outcome) -> None:
+        """Followers share the failure of a request that was sent. After an earlier failure, one of them takes over."""
+        await self.end_flights(outcome if any(each.state is Progress.SENT for each in self._flights) else None)
+
+    async def share(self, value: T) -> None:
+        await self.end_flights(self._codec.encode(CacheResult(value, time.time())))
+
+    async def end_flights(self, state: State | None = None) -> None:
+        while self._flights:
+            flight = self._flights.pop(0)
+            flight.state = state or flight.state
+            await flight.finish()
 
     async def _find_or_lead(self) -> None:
         deadline = self._context.started + self._settings.deadline_seconds
@@ -96,15 +95,15 @@ class Entry(Generic[T]):
                 key, flight_id = running[0]
                 ending = await follow(self._backend, key, flight_id, self._context, deadline)
                 if isinstance(ending, bytes):
-                    self.found = self._codec.decode(ending)
-                elif ending is State.STORED:
+                    self._state = self._codec.decode(ending) or Miss.ABSENT
+                elif ending is Progress.STORED:
                     await self._look_up()
-                if ending is not State.UNSENT:
+                if ending is not Progress.UNSENT:
                     return
             elif not await self._lead(self._keys.profile_flight):
                 lost_races += 1
             elif await self._was_stored_meanwhile():
-                await self._flights.pop().finish()
+                await self.end_flights()
             else:
                 return
 
@@ -128,18 +127,13 @@ class Entry(Generic[T]):
             return False
         if size > _LARGE_ENTRY_BYTES:
             # A cache hit holds no slot, so it may wait until the call's deadline.
-            await self._memory.wait_for_room(self._context, self._settings.deadline_seconds)
-            self._memory.hold(_MAX_EXPANSION * size, self._context)
+            await self._memory.wait_for_room(self._settings.deadline_seconds)
+            self._memory.add(MAX_EXPANSION * size)
         (data,) = await self._backend.get(self._keys.result)
-        self.found = self._codec.decode(data)
-        self._stored_value_is_unreadable = data is not None and self.found is None
-        if not self.found:
-            self._context.release_memory()  # Otherwise the call could end up waiting for memory that it holds itself.
-        return self.found is not None
+        self._state = self._codec.decode(data) or (Miss.ABSENT if data is None else Miss.UNREADABLE)
+        if isinstance(self._state, Miss):
+            self._memory.add(-self._memory.size)  # Otherwise the call could wait for memory that it holds itself.
+        return isinstance(self._state, CacheResult)
 
     async def _was_stored_meanwhile(self) -> bool:
-        return not self._stored_value_is_unreadable and await self._backend.size(self._keys.result) > 0
-
-    def _set_state(self, state: State | bytes) -> None:
-        for flight in self._flights:
-            flight.state = state
+        return self._state is not Miss.UNREADABLE and await self._backend.size(self._keys.result) > 0

@@ -23,11 +23,15 @@ _RESULT = b"result:"
 _OUTAGE_SECONDS = 2.5  # Followers wait this long for a failing cache, so that a short stall does not make each one pay.
 
 
-class State(Enum):
+class Progress(Enum):
     UNSENT = b"unsent"
     SENT = b"sent"
     STORED = b"stored"
     LOST = b""  # The cache lost the flight or could not store its result, so each follower has to go on alone.
+
+
+# Where a flight stands: its progress, the outcome with which its request failed, or a result that is not stored.
+State = Progress | Outcome | bytes
 
 
 def leader_key(key: str) -> str:
@@ -38,7 +42,7 @@ class SingleFlight:
     """The leader's side of a flight."""
 
     def __init__(self, backend: CacheBackend, key: str, call_seconds: float) -> None:
-        self.state: State | Outcome | bytes = State.UNSENT
+        self.state: State = Progress.UNSENT
         self._backend = backend
         self._id = os.urandom(8).hex()
         self._leader_key = leader_key(key)
@@ -59,7 +63,7 @@ class SingleFlight:
         """False if this leader stalled for so long that a follower has taken over."""
         if not await self._take_or_renew_lock():
             return False
-        self.state = State.SENT
+        self.state = Progress.SENT
         await self._publish_state(self._state_seconds)
         return True
 
@@ -89,7 +93,7 @@ class SingleFlight:
 
 async def follow(
     backend: CacheBackend, key: str, flight_id: bytes, context: RequestContext, deadline: float
-) -> State | bytes:
+) -> Progress | bytes:
     """Waits for that flight's end. Returns STORED, UNSENT, LOST or its result, and raises its failure."""
     context.watch_connection()
     state_key = f"{key}:{flight_id.decode(errors='replace')}"
@@ -103,7 +107,7 @@ async def follow(
             current_flight, stored_state = await backend.get(leader_key(key), state_key)
         except RedisUnavailable:
             if now() - last_answer > _OUTAGE_SECONDS:
-                return State.LOST
+                return Progress.LOST
             cache_has_failed = True
             continue
         last_answer = now()
@@ -112,26 +116,26 @@ async def follow(
         if isinstance(state, Outcome):
             raise ServiceError(state)
         leader_is_alive = current_flight == flight_id
-        if leader_is_alive and state in (State.UNSENT, State.SENT):
+        if leader_is_alive and state in (Progress.UNSENT, Progress.SENT):
             continue
-        if state is not State.SENT:
+        if state is not Progress.SENT:
             return state
         if cache_has_failed:  # The leader may be well, and only unable to report.
-            return State.LOST
+            return Progress.LOST
         break  # The leader died after it had sent the request, which must not be sent again.
     raise ServiceError(Outcome.SHARED_CALL_LOST)
 
 
-def _encode_state(state: State | Outcome | bytes) -> bytes:
-    if isinstance(state, State):
+def _encode_state(state: State) -> bytes:
+    if isinstance(state, Progress):
         return state.value
     return state.word.encode() if isinstance(state, Outcome) else _RESULT + state
 
 
-def _parse_state(stored: bytes) -> State | Outcome | bytes:
+def _parse_state(stored: bytes) -> State:
     if stored.startswith(_RESULT):
         return stored.removeprefix(_RESULT)
     try:
-        return State(stored)
+        return Progress(stored)
     except ValueError:
-        return Outcome.from_word(stored.decode(errors="replace")) or State.LOST
+        return Outcome.from_word(stored.decode(errors="replace")) or Progress.LOST

@@ -1,30 +1,27 @@
 """A month's statement: `usage --month`."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable
 from datetime import date, datetime, time, timedelta
 
 from ..config.money import optional_decimal_text, to_decimal_text
 from ..config.settings import Settings
 from ..core.budgets import Budget, Period
-from ..core.outcomes import Billing
-from ..limits.ledger import Row
+from ..limits.ledger import Row, Usage
 from .table import print_table
 
 EVERYONE = "(all)"
 _BAR_WIDTH = 40
 
 
-def totals_by_profile(
-    rows: list[Row], also: Iterable[str | None], currency: str
-) -> dict[tuple[str, str], Counter[str]]:
+def totals_by_profile(rows: list[Row], also: Iterable[str | None], currency: str) -> dict[tuple[str, str], Usage]:
     """Calls and money by profile and currency, sorted, with EVERYONE last. The profiles in `also` always appear."""
-    sums: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    sums: dict[tuple[str, str], Usage] = defaultdict(Usage)
     for name in (*also, None):
-        sums[name or EVERYONE, currency] = Counter()
+        sums[name or EVERYONE, currency] = Usage()
     for row in rows:
         for name in (row.profile, EVERYONE):
-            sums[name, row.currency].update({**row.calls, **row.money})
+            sums[name, row.currency].add(row)
     return dict(sorted(sums.items(), key=lambda item: (item[0][0] == EVERYONE, item[0])))
 
 
@@ -34,15 +31,15 @@ class Statement:
     def __init__(self, month: date, rows: list[Row], budgets: list[Budget], settings: Settings) -> None:
         self._month = month
         self._settings = settings
-        self._limits = {each.profile or EVERYONE: each.limit for each in budgets if each.period is Period.MONTH}
+        self._limits = {each.owner or EVERYONE: each.limit for each in budgets if each.period is Period.MONTH}
         self._totals = totals_by_profile(rows, self._limits, settings.currency)
-        self._cost = self._totals[EVERYONE, settings.currency]["cost"]
+        self._cost = self._totals[EVERYONE, settings.currency].cost
         self._length = (Period.MONTH.next_start(month) - month).days
         days = (month + timedelta(days=number) for number in range(self._length))
         self._daily = {day: 0 for day in days if day <= settings.today()}
         for row in rows:
             if row.currency == settings.currency:
-                self._daily[row.day] = self._daily.get(row.day, 0) + row.money["cost"]
+                self._daily[row.day] = self._daily.get(row.day, 0) + row.cost
 
     def as_json(self) -> dict[str, object]:
         limit, forecast = self._limits.get(EVERYONE), self._forecast()
@@ -72,14 +69,14 @@ class Statement:
             print(f"{day} {to_decimal_text(cost):>10} {'█' * -(-_BAR_WIDTH * cost // highest)}".rstrip())
 
     def _summary(self, name: str, currency: str) -> dict[str, object]:
-        total, everyone = self._totals[name, currency], self._totals[EVERYONE, currency]["cost"]
+        total, everyone = self._totals[name, currency], self._totals[EVERYONE, currency].cost
         limit = self._limits.get(name) if currency == self._settings.currency else None
         return {
             "profile": name,
-            "calls": sum(total[kind] for kind in Billing),
-            "cost": to_decimal_text(total["cost"]),
-            "saved": to_decimal_text(total["saved"]),
-            "share": round(total["cost"] / everyone, 4) if everyone else 0,
+            "calls": sum(total.by_billing.values()),
+            "cost": to_decimal_text(total.cost),
+            "saved": to_decimal_text(total.saved),
+            "share": round(total.cost / everyone, 4) if everyone else 0,
             "budget": optional_decimal_text(limit),
             "currency": currency,
         }

@@ -56,8 +56,8 @@ async def _read(settings: Settings, days: int, last: date | None) -> tuple[list[
 
 
 def _record(row: Row) -> dict[str, object]:
-    money = (to_decimal_text(row.money[kind]) for kind in ("cost", "saved"))
-    values = (str(row.day), row.profile, row.tool, *(row.calls[kind] for kind in Billing), *money, row.currency)
+    money = map(to_decimal_text, (row.cost, row.saved))
+    values = (str(row.day), row.profile, row.tool, *row.by_billing.values(), *money, row.currency)
     return dict(zip(_COLUMNS, values, strict=True))
 
 
@@ -65,7 +65,7 @@ def _as_json(rows: list[Row], status: BudgetStatus, settings: Settings) -> dict[
     def budgets(period: Period) -> list[dict[str, object]]:
         return [
             {
-                "profile": budget.profile,
+                "profile": budget.owner or None,
                 "budget": to_decimal_text(budget.limit),
                 "left": to_decimal_text(budget.left),
                 "currency": settings.currency,
@@ -92,9 +92,9 @@ def _print_csv(rows: list[Row]) -> None:
 
 
 def _print_table(rows: list[Row], status: BudgetStatus, settings: Settings, days: int) -> None:
-    sums = totals_by_profile(rows, [budget.profile for budget in status.budgets], settings.currency)
+    sums = totals_by_profile(rows, [budget.owner for budget in status.budgets], settings.currency)
     left = {
-        (budget.profile or EVERYONE, settings.currency, budget.period): (
+        (budget.owner or EVERYONE, settings.currency, budget.period): (
             f"{to_decimal_text(budget.left)} of {to_decimal_text(budget.limit)}"
         )
         for budget in status.budgets
@@ -105,13 +105,13 @@ def _print_table(rows: list[Row], status: BudgetStatus, settings: Settings, days
 
     def line(name: str, currency: str) -> list[str]:
         total = sums[name, currency]
-        money = (f"{currency} {to_decimal_text(total[kind])}" for kind in ("cost", "saved"))
+        money = (f"{currency} {to_decimal_text(amount)}" for amount in (total.cost, total.saved))
         budgets = (left.get((name, currency, period), "-") for period in columns)
-        return [name, *(str(total[kind]) for kind in Billing), *money, *budgets]
+        return [name, *map(str, total.by_billing.values()), *money, *budgets]
 
     print(f"{'Today' if days == 1 else f'The last {days} days'} ({settings.timezone.key})\n")
     titles = (*(kind.title() for kind in Billing), "Cost", "Saved", *columns.values())
     print_table(["Profile"], titles, (line(*key) for key in sums))
     print("\nThe budget for (all) comes from this command's settings, which should be the same as the server's.")
-    if any(row.calls[Billing.UNKNOWN] for row in rows):
+    if any(row.unknown for row in rows):
         print("Unknown calls are still running, or DeepSeek may or may not have billed them. The cost includes them.")

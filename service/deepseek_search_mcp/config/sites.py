@@ -14,10 +14,10 @@ def split_list(text: str) -> list[str]:
 
 def parse_sites(names: str | Iterable[str]) -> frozenset[str]:
     """Raises ValueError for a bad name."""
-    return frozenset(map(_site, split_list(names) if isinstance(names, str) else names))
+    return frozenset(map(parse_site, split_list(names) if isinstance(names, str) else names))
 
 
-def _site(name: str) -> str:
+def parse_site(name: str) -> str:
     # People also write *.example.com, .example.com and https://example.com/, and mean the same.
     bare = re.sub(r"(?i)^(?:https?://)?(?:\*?\.)?", "", name.strip())
     url = URL(f"http://{bare}")
@@ -35,4 +35,10 @@ def host_of(url: str) -> str | None:
 
 
 def covers(sites: frozenset[str], host: str) -> bool:
-    return any(host == site or host.endswith(f".{site}") for site in sites)
+    return not sites.isdisjoint(parent_names(host))
+
+
+def parent_names(host: str) -> list[str]:
+    """a.b.com gives a.b.com, b.com and com. A name has at most 127 labels, so no more are looked at."""
+    labels = host.split(".")[-127:]
+    return [".".join(labels[first:]) for first in range(len(labels))]

@@ -7,21 +7,11 @@ from itertools import chain
 from operator import attrgetter
 from typing import NamedTuple
 
+from . import tuning
 from .question import Question
 from .rank import Ranking, rank
 from .sections import ARTICLE_LEVEL, Document, Section
 from .split import INTRODUCES_NEXT, Passage, split
-
-# As shares of the best passage's score.
-_STRONG = 0.7
-_GOOD = 0.35  # Only these are counted as left out, and only these are shown beside an exact answer.
-# How much of the reply one unit may take, as shares of it: for the best passage, a strong one, and any other.
-_SECTION_SHARES = (0.6, 0.3, 0.0)
-_LIST_SHARES = (0.6, 0.3, 0.1)  # Also for tables and code.
-_PARAGRAPH_SHARES = (0.35, 0.12, 0.1)
-_NAMED = 0.6  # A section is what was asked for if its headings cover this much of the question.
-_NAMED_SECTION_START = 0.75  # The share for the start of such a section, if the whole does not fit.
-_CHARS_FOR_EACH_MISS = 250  # A reply is taken to be full when enough passages, for its size, have not fitted.
 
 
 class Excerpt(NamedTuple):
@@ -57,13 +47,13 @@ def choose_excerpts(
         return Excerpts([], [], ranking.absent)
     best = ranking.order[0]
     selection.asked_for = _named_section(ranking, document.sections[passages[best].section])
-    weakest = _GOOD * ranking.scores[best] if selection.asked_for or ranking.has_identifier else 0
+    weakest = tuning.GOOD * ranking.scores[best] if selection.asked_for or ranking.has_identifier else 0
     candidates = [index for index in ranking.order if ranking.scores[index] >= weakest]
 
     # First a little for every flag that was asked about, so that the long ones cannot crowd out the others.
     for index in ranking.definitions:
         selection.add(range(index, index + 1))
-    misses, most_misses = 0, max_chars // _CHARS_FOR_EACH_MISS + 1
+    misses, most_misses = 0, max_chars // tuning.CHARS_FOR_EACH_MISS + 1
     for index in candidates:
         if not any(map(selection.add, _units(selection, ranking, index))):
             misses += 1
@@ -71,7 +61,7 @@ def choose_excerpts(
             break
 
     left_out: dict[int, int] = {}
-    good = (index for index in candidates if ranking.scores[index] >= _GOOD * ranking.scores[best])
+    good = (index for index in candidates if ranking.scores[index] >= tuning.GOOD * ranking.scores[best])
     for index in chain(ranking.definitions, good):
         if index in ranking.matching and index not in selection.chosen:
             left_out.setdefault(passages[index].block, passages[index].start)
@@ -81,22 +71,25 @@ def choose_excerpts(
 def _units(selection: "_Selection", ranking: Ranking, index: int) -> Iterator[range]:
     """The ranges of passages that could be shown for this one, in order of preference."""
     document, passage, max_chars = selection.document, selection.passages[index], selection.max_chars
-    is_best, is_strong = index == ranking.order[0], ranking.scores[index] >= _STRONG * ranking.scores[ranking.order[0]]
+    is_best, is_strong = (
+        index == ranking.order[0],
+        ranking.scores[index] >= tuning.STRONG * ranking.scores[ranking.order[0]],
+    )
     grade = 0 if is_best else 1 if is_strong else 2
     section = document.sections[passage.section]
 
     if is_strong and (named := _named_section(ranking, section)):
         yield selection.between(named.start, named.end)
-        if is_best and passage.end - named.start < (size := int(_NAMED_SECTION_START * max_chars)):
+        if is_best and passage.end - named.start < (size := int(tuning.NAMED_SECTION_START * max_chars)):
             yield selection.between(named.start, named.start + size)
     if section.level == ARTICLE_LEVEL:
         yield selection.between(section.start, section.end)
     for end in (section.end, section.own_end):
-        if end - section.start <= _SECTION_SHARES[grade] * max_chars:
+        if end - section.start <= tuning.SECTION_SHARES[grade] * max_chars:
             yield selection.between(section.start, end)
     block = selection.block_of(index)
     has_lines = "\n" in document.text[max(passage.start, section.body_start) : passage.end].strip()
-    if selection.length(block) <= (_LIST_SHARES if has_lines else _PARAGRAPH_SHARES)[grade] * max_chars:
+    if selection.length(block) <= (tuning.LIST_SHARES if has_lines else tuning.PARAGRAPH_SHARES)[grade] * max_chars:
         yield block
     if document.text[passage.start : passage.end].rstrip().endswith(INTRODUCES_NEXT):
         yield range(index, min(index + 2, len(selection.passages)))
@@ -106,7 +99,9 @@ def _units(selection: "_Selection", ranking: Ranking, index: int) -> Iterator[ra
 def _named_section(ranking: Ranking, inner: Section) -> Section | None:
     """The section around that one whose headings cover most of the question, if they cover enough."""
     named = [
-        (share, section) for section in inner.path() if (share := ranking.named_sections.get(section, 0)) >= _NAMED
+        (share, section)
+        for section in inner.path()
+        if (share := ranking.named_sections.get(section, 0)) >= tuning.NAMED
     ]
     return max(named, key=lambda pair: pair[0])[1] if named else None
 

@@ -7,90 +7,22 @@ from collections.abc import Iterable, Iterator
 from itertools import accumulate, compress, pairwise, repeat
 from typing import NamedTuple
 
+from . import tuning
 from .identifiers import IDENTIFIER, Identifier
 from .words import UNSPACED, Word, script_of, spaced_words
 
 # These say that something is being asked, but not what.
-_QUESTION_WORDS = frozenset(
-    [
-        "a",
-        "about",
-        "am",
-        "an",
-        "and",
-        "any",
-        "are",
-        "as",
-        "at",
-        "be",
-        "been",
-        "by",
-        "can",
-        "could",
-        "did",
-        "do",
-        "does",
-        "for",
-        "from",
-        "had",
-        "has",
-        "have",
-        "how",
-        "i",
-        "if",
-        "in",
-        "is",
-        "it",
-        "its",
-        "me",
-        "my",
-        "of",
-        "on",
-        "or",
-        "s",
-        "should",
-        "so",
-        "t",
-        "than",
-        "that",
-        "the",
-        "their",
-        "there",
-        "these",
-        "they",
-        "this",
-        "to",
-        "was",
-        "we",
-        "were",
-        "what",
-        "when",
-        "where",
-        "which",
-        "who",
-        "whom",
-        "why",
-        "will",
-        "with",
-        "would",
-        "you",
-        "your",
-    ]
-)
+_ENGLISH = """a about am an and any are as at be been by can could did do does for from had has have how i if in
+is it its me my of on or s should so t than that the their there these they this to was we were what
+when where which who whom why will with would you your"""
+_QUESTION_WORDS = frozenset(_ENGLISH.split())
 _CHINESE_QUESTION_WORDS = re.compile(
     "请问|請問|什么|什麼|甚麼|怎么办|怎么样|怎么|怎麼|怎样|如何|是否|能否|哪些|哪里|哪裡|多少|为何|為何|[的了吗嗎呢吧是哪我]"
 )
 _UNSPACED_RUN = re.compile(f"[{UNSPACED}]+")
 _MOST_SINGLE_CHARACTERS = 60  # A longer question shares some character with every passage, so only its pairs count.
-_PAIR_GAP = 6  # Two words form a pair if at most this many characters lie between them, as in "end of file".
 # A word that occurs more often than both of these tells little, so it is counted by its first letters alone.
 _MOST_EXAMINED, _FREQUENT_WORD_SPACING = 1000, 500
-
-_WORD_WEIGHT = 1.0
-_PAIR_WEIGHT = 0.2
-_CHARACTER_WEIGHT = 0.3
-_CHARACTER_PAIR_WEIGHT = 0.5
-_IDENTIFIER_WEIGHT = 2.5
 
 
 class Term(NamedTuple):
@@ -146,14 +78,15 @@ class Question:
     def find_terms(self, texts: list[str]) -> list[Term]:
         terms = list(self._word_terms(texts)) if self._words else []
         for character in self._characters:
-            terms.append(Term(character, _CHARACTER_WEIGHT, _count_in_each(texts, character), is_character=True))
+            terms.append(Term(character, tuning.CHARACTER_WEIGHT, _count_in_each(texts, character), is_character=True))
         if self._character_pairs or self.identifiers:
             corpus = _Corpus(texts)
             terms += (
-                Term(pair, _CHARACTER_PAIR_WEIGHT, corpus.count(corpus.find(pair))) for pair in self._character_pairs
+                Term(pair, tuning.CHARACTER_PAIR_WEIGHT, corpus.count(corpus.find(pair)))
+                for pair in self._character_pairs
             )
             terms += (
-                Term(each.text, _IDENTIFIER_WEIGHT, corpus.count(each.positions(corpus.text)), each)
+                Term(each.text, tuning.IDENTIFIER_WEIGHT, corpus.count(each.positions(corpus.text)), each)
                 for each in self.identifiers
             )
         return terms
@@ -165,7 +98,7 @@ class Question:
         previous_ends: set[int] = set()
         for word in self._words:
             if corpus.text.count(word.needle) > max(_MOST_EXAMINED, len(corpus.text) // _FREQUENT_WORD_SPACING):
-                yield Term(word.stem, _WORD_WEIGHT, _count_in_each(spaced, word.needle))
+                yield Term(word.stem, 1, _count_in_each(spaced, word.needle))
                 continue
             counts: dict[int, float] = defaultdict(float)
             ends, pairs = set(), []
@@ -175,11 +108,11 @@ class Question:
                 if similarity := word.similarity(corpus.text[start:end]):
                     counts[corpus.index_at(start)] += similarity
                     ends.add(end)
-                    if not previous_ends.isdisjoint(range(start - _PAIR_GAP, start)):
+                    if not previous_ends.isdisjoint(range(start - tuning.PAIR_GAP, start)):
                         pairs.append(start)
-            yield Term(word.stem, _WORD_WEIGHT, counts)
+            yield Term(word.stem, 1, counts)
             if pairs:
-                yield Term(f"pair ending in {word.stem}", _PAIR_WEIGHT, corpus.count(pairs))
+                yield Term(f"pair ending in {word.stem}", tuning.PAIR_WEIGHT, corpus.count(pairs))
             previous_ends = ends
 
     def is_in_another_script(self, page: str) -> bool:

@@ -8,32 +8,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate, takewhile
 
+from . import tuning
 from .question import Question, Term
 from .sections import ARTICLE_LEVEL, Document, Section
 from .split import Passage
 
-_SATURATION, _LENGTH_PENALTY = 1.5, 0.75
-
-# Each of these is added to a passage's own score.
-_BLOCK_WEIGHT = 0.15
-_SECTION_WEIGHT = 0.2
-_PARENT_WEIGHT = 1.3
-_HEADING_WEIGHT = 0.4
-_OUTER_HEADING_WEIGHT = 0.4
-_AFTER_MATCH_WEIGHT = 0.4  # An answer often follows the words that were asked for.
-_BEFORE_MATCH_WEIGHT = 0.25
-
-# Each of these multiplies a score.
-_FADE = 0.35
-_IN_PAGE_TITLE = 0.5
-_INTRODUCTION = 1.4  # A page's start often sums it up.
-_WITHOUT_IDENTIFIER = 0.3
-_MERE_MENTION = 0.4  # Of an identifier that has a section of its own.
-_TABLE_OF_CONTENTS = 0.15
-_MENU = 0.4
-
-_WEAK = 0.05  # As a share of the best match. A good section or place in the page does not make up for less.
-_INTRODUCTION_CHARS = 4000
 _CHECKED_FOR_NAVIGATION = 40  # The check is slow, and matters only for the best passages.
 _CONTENTS_TITLE = re.compile(
     r"(?i)(?:table of )?contents|navigation|menu|on this page|in this article|目\s*[录錄]|导航"
@@ -72,21 +51,21 @@ def rank(document: Document, passages: list[Passage], question: Question) -> Ran
     after_match, before_match = _fading(own), _fading(own[::-1])[::-1]
     nearby = [
         own[index]
-        + _BLOCK_WEIGHT * by_block[passage.block]
-        + _AFTER_MATCH_WEIGHT * after_match[index]
-        + _BEFORE_MATCH_WEIGHT * before_match[index]
+        + tuning.BLOCK_WEIGHT * by_block[passage.block]
+        + tuning.AFTER_MATCH_WEIGHT * after_match[index]
+        + tuning.BEFORE_MATCH_WEIGHT * before_match[index]
         for index, passage in enumerate(passages)
     ]
     scores = [score + by_section[passage.section] for score, passage in zip(nearby, passages, strict=True)]
-    for index, _ in enumerate(takewhile(lambda passage: passage.start < _INTRODUCTION_CHARS, passages)):
-        scores[index] *= _INTRODUCTION
+    for index, _ in enumerate(takewhile(lambda passage: passage.start < tuning.INTRODUCTION_CHARS, passages)):
+        scores[index] *= tuning.INTRODUCTION
     if has_identifier := any(term.identifier for term in terms):
         titled = _sections_titled_with_identifiers(document, title_terms)
         named_sections |= dict.fromkeys(titled, 1.0)
         _demote_those_without_identifiers(document, passages, terms, titled, scores)
     _demote_navigation(document, passages, texts, scores)
 
-    weakest = _WEAK * max(nearby)
+    weakest = tuning.WEAK * max(nearby)
     order = sorted(
         (index for index, score in enumerate(nearby) if score > weakest), key=scores.__getitem__, reverse=True
     )
@@ -106,14 +85,16 @@ def _title_terms(document: Document, question: Question) -> list[Term]:
 
 def _fading(scores: list[float]) -> list[float]:
     """For each passage, the best score before it, reduced for each passage that lies between."""
-    return list(accumulate(scores, lambda faded, score: max(_FADE * faded, score), initial=0.0))[:-1]
+    return list(accumulate(scores, lambda faded, score: max(tuning.FADE * faded, score), initial=0.0))[:-1]
 
 
 def _discount_page_title(document: Document, terms: list[Term], title_terms: list[Term]) -> list[Term]:
     """The words of the page's own title say which page was meant, and not which part of it."""
     page_titles = [index for index, section in enumerate(document.sections[:4]) if section.is_whole_page]
     in_title = {term.name for term in title_terms if any(index in term.counts for index in page_titles)}
-    return [term._replace(weight=term.weight * _IN_PAGE_TITLE) if term.name in in_title else term for term in terms]
+    return [
+        term._replace(weight=term.weight * tuning.IN_PAGE_TITLE) if term.name in in_title else term for term in terms
+    ]
 
 
 def _rarity(holders: int, total: int) -> float:
@@ -126,8 +107,8 @@ def _bm25(terms: list[Term], group_of: Sequence[int], lengths: list[int]) -> lis
     for group, length in zip(group_of, lengths, strict=True):
         sizes[group] += length
     groups = len(sizes) - sizes.count(0)
-    per_character = _SATURATION * _LENGTH_PENALTY * groups / sum(sizes)
-    damping = [_SATURATION * (1 - _LENGTH_PENALTY) + per_character * size for size in sizes]
+    per_character = tuning.SATURATION * tuning.LENGTH_PENALTY * groups / sum(sizes)
+    damping = [tuning.SATURATION * (1 - tuning.LENGTH_PENALTY) + per_character * size for size in sizes]
     scores = [0.0] * len(sizes)
     for term in terms:
         counts = term.counts if isinstance(group_of, range) else _grouped(term.counts, group_of)
@@ -170,14 +151,14 @@ def _section_scores(
 
     total, named = sum(worth.values()), {}
     by_outer_titles = [0.0] * len(sections)
-    scores = [_SECTION_WEIGHT * score for score in by_section]
+    scores = [tuning.SECTION_WEIGHT * score for score in by_section]
     for index, (section, parent) in enumerate(zip(sections[: len(scores)], parents, strict=False)):
         if parent:
             by_outer_titles[index] = by_outer_titles[parent] + by_title[parent]
-            scores[index] += _OUTER_HEADING_WEIGHT * by_outer_titles[index]
-            scores[index] += _PARENT_WEIGHT * by_parent[parent] if parent < len(by_parent) else 0
+            scores[index] += tuning.OUTER_HEADING_WEIGHT * by_outer_titles[index]
+            scores[index] += tuning.PARENT_WEIGHT * by_parent[parent] if parent < len(by_parent) else 0
         if by_title[index] and not section.is_whole_page:
-            scores[index] += _HEADING_WEIGHT * by_title[index]
+            scores[index] += tuning.HEADING_WEIGHT * by_title[index]
             named[section] = (by_title[index] + by_outer_titles[index]) / total
     return scores, named
 
@@ -200,9 +181,9 @@ def _demote_those_without_identifiers(
         if document.sections[passage.section] in inside:
             continue
         if passage.block not in blocks:
-            scores[index] *= _WITHOUT_IDENTIFIER
+            scores[index] *= tuning.WITHOUT_IDENTIFIER
         elif titled:
-            scores[index] *= _MERE_MENTION
+            scores[index] *= tuning.MERE_MENTION
 
 
 def _demote_navigation(document: Document, passages: list[Passage], texts: list[str], scores: list[float]) -> None:
@@ -215,9 +196,13 @@ def _demote_navigation(document: Document, passages: list[Passage], texts: list[
         entries = [entry for part in _MENU_SEPARATOR.split(body) if (entry := part.strip(_ENTRY_DECORATION))]
         listed_titles = sum(entry in titles for entry in entries)
         if listed_titles >= max(2, len(entries) / 2) or (len(entries) > 2 and _CONTENTS_TITLE.fullmatch(section.title)):
-            scores[index] *= _TABLE_OF_CONTENTS
-        elif 4 <= len(entries) >= len(body) / 35 and passage.table_header is None and not _PROSE_OR_CODE.search(body):
-            scores[index] *= _MENU
+            scores[index] *= tuning.TABLE_OF_CONTENTS
+        elif (
+            tuning.MENU_ENTRIES <= len(entries) >= len(body) / tuning.MENU_ENTRY_CHARS
+            and passage.table_header is None
+            and not _PROSE_OR_CODE.search(body)
+        ):
+            scores[index] *= tuning.MENU
 
 
 def _definitions(texts: list[str], terms: list[Term], scores: list[float]) -> list[int]:

@@ -4,12 +4,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from . import tuning
 from .cuts import cut
 from .sections import Document, Section
-
-PASSAGE_CHARS = 300
-_SHORTEST_BLOCK = 60  # A shorter paragraph joins the next one.
-_LONGEST_JOINED_BLOCK = 4000
 
 _BLANK_LINES = re.compile(r"\n(?:[ \t]*+\n)++")
 _LINE_START = re.compile(r"([ \t]*)([-*+•]\)? |\d+[.)、] ?|[（(][一二三四五六七八九十\w]{1,3}[)）])?")
@@ -38,7 +35,7 @@ def split(document: Document, longest: int, offset: int = 0) -> list[Passage]:
     block = 0
     for index, section in enumerate(document.sections):
         for start, end in _blocks(document, section, max(offset, section.start)):
-            if end - start <= min(PASSAGE_CHARS, longest):
+            if end - start <= min(tuning.PASSAGE_CHARS, longest):
                 passages.append(Passage(start, end, block, index))
             else:
                 _split_block(document, Passage(start, end, block, index), longest, passages)
@@ -50,13 +47,13 @@ def _blocks(document: Document, section: Section, start: int) -> Iterator[tuple[
     text, end = document.text, section.own_end
     while start < end:
         body = max(start, section.body_start)  # A heading stays with the text below it.
-        stop = min(end, body + _SHORTEST_BLOCK)
+        stop = min(end, body + tuning.SHORTEST_BLOCK)
         first_line = body + (body > start and text.startswith("\n", body))
         while blank := _BLANK_LINES.search(text, stop, end):
             stop = blank.end()
             if document.fences and (fence := document.fence_at(stop - 1)):
                 stop = min(end, max(stop, fence.end - 1))
-            elif stop - start > _LONGEST_JOINED_BLOCK or not _continues(text, first_line, blank):
+            elif stop - start > tuning.LONGEST_JOINED_BLOCK or not _continues(text, first_line, blank):
                 break
         else:
             stop = end
@@ -97,7 +94,7 @@ def _split_block(document: Document, block: Passage, longest: int, passages: lis
 
 
 def _passage_end(document: Document, start: int, end: int, longest: int) -> int:
-    text, size = document.text, min(PASSAGE_CHARS, longest)
+    text, size = document.text, min(tuning.PASSAGE_CHARS, longest)
     if end - start <= size:
         return end
     # The last line end or sentence end in the second half, or else the first one a little further on.

@@ -6,6 +6,8 @@ from os.path import commonprefix
 
 import Stemmer
 
+from . import tuning
+
 # Thai, Lao, Myanmar, Khmer, kana and Han are written without spaces, so they match by characters and pairs instead.
 UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30ff\u3400-\u9fff\U00020000-\U000323af"
 # Letters and digits of all other scripts, with the vowel signs of the Indic ones.
@@ -57,7 +59,7 @@ class Word:
         if other not in self._similarities:
             stem = self._stem(other)
             begins_alike = not self._is_number and stem[:_PREFIX_CHARS] == self.stem[:_PREFIX_CHARS]
-            self._similarities[other] = 1.0 if stem == self.stem else 0.4 * begins_alike
+            self._similarities[other] = 1.0 if stem == self.stem else tuning.BEGINS_ALIKE * begins_alike
         return self._similarities[other]
 
     def _stem(self, word: str) -> str:

@@ -1,8 +1,18 @@
-"""A budget, and how much of it is spent."""
+"""The budgets that apply to a call, and how much of each is spent."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date, timedelta
 from enum import StrEnum
+
+from ..auth.profiles import Profile
+from ..config.money import optional_millionths
+from ..config.settings import Settings
+
+
+class Scope(StrEnum):
+    SERVICE = "service"
+    PROFILE = "profile"
 
 
 class Period(StrEnum):
@@ -19,12 +29,17 @@ class Period(StrEnum):
 class Budget:
     """Money is in millionths."""
 
-    profile: str | None  # None for the whole service's.
+    scope: Scope
+    owner: str  # The name of the profile, or "" for the service.
     period: Period
     day: date  # A day in the period that `spent` is for.
     limit: int
-    spent: int
-    unsettled: int = 0  # The part of `spent` that calls in flight may get back. Only the ledger fills it in.
+    spent: int = 0
+    unsettled: int = 0  # The part of `spent` that calls in flight may get back. Only alerts need it.
+
+    @property
+    def whose(self) -> str:
+        return f"{self.scope} {self.owner}" if self.owner else "the service"
 
     @property
     def left(self) -> int:
@@ -39,3 +54,14 @@ class Budget:
 
     def renewal(self, zone: object) -> str:
         return f"00:00 on {self.period.next_start(self.day)} ({zone})"
+
+
+def budgets_of(profiles: Iterable[Profile], settings: Settings, day: date) -> list[Budget]:
+    """Those that are set, with nothing spent. Months come first, because a refusal names the first that is spent."""
+    monthly, daily = map(optional_millionths, (settings.monthly_budget, settings.daily_budget))
+    owners = [(Scope.SERVICE, "", monthly, daily)]
+    owners += [(Scope.PROFILE, each.name, each.monthly_budget, each.daily_budget) for each in profiles]
+    months = [Budget(scope, name, Period.MONTH, day, limit) for scope, name, limit, _ in owners if limit is not None]
+    return months + [
+        Budget(scope, name, Period.DAY, day, limit) for scope, name, _, limit in owners if limit is not None
+    ]

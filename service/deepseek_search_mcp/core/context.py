@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Protocol
 
@@ -46,18 +45,10 @@ class RequestContext:
     request_id: str = field(default_factory=lambda: os.urandom(8).hex())
     started: float = field(default_factory=lambda: asyncio.get_running_loop().time())
     stats: CallStats = field(default_factory=CallStats)
-    memory_holds: list[Callable[[], None]] = field(default_factory=list)
 
     def for_part(self, number: int) -> "RequestContext":
-        """For one of several calls that a request makes. It has its own id, statistics and memory."""
-        return replace(
-            self, request_id=f"{self.request_id}-{number}", stats=CallStats(self.stats.tool), memory_holds=[]
-        )
-
-    def release_memory(self) -> None:
-        """Must be called when the result has been rendered. See page_memory.py."""
-        while self.memory_holds:
-            self.memory_holds.pop()()
+        """For one of several calls that a request makes. It has its own id and statistics."""
+        return replace(self, request_id=f"{self.request_id}-{number}", stats=CallStats(self.stats.tool))
 
     def watch_connection(self) -> None:
         if self.connection:

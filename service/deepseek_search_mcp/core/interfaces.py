@@ -6,7 +6,7 @@ from typing import Protocol, TypeVar
 from ..auth.profiles import Tool
 from .context import RequestContext
 from .outcomes import Outcome
-from .page_memory import PageMemory
+from .page_memory import Hold
 from .requests import FetchRequest, SearchRequest
 from .results import CacheResult, Hit, Page
 
@@ -16,15 +16,18 @@ T = TypeVar("T")
 class CacheEntry(Protocol[T]):
     """One call's place in the cache. Leaving its `async with` block tells identical calls how this one ended."""
 
-    # The stored result, or the result of an identical call that this one waited for. None means: ask DeepSeek.
-    found: CacheResult[T] | None
+    async def find(self) -> CacheResult[T] | None:
+        """The stored result, or the result of an identical call that this one waits for. None means: ask DeepSeek."""
 
     async def claim(self) -> bool:
         """Records that the request is about to be sent. False means that an identical call has sent it meanwhile."""
 
     async def store(self, value: T, stored_at: float | None = None) -> None: ...
 
-    def share(self, value: T) -> None:
+    async def fail(self, outcome: Outcome) -> None:
+        """Gives the outcome to the identical calls that are waiting, if the request was sent."""
+
+    async def share(self, value: T) -> None:
         """Gives the value to the identical calls that are waiting for it, without storing it for later ones."""
 
 
@@ -49,10 +52,10 @@ class Lease(Protocol):
     """Permission to send one paid request. Implemented in limits/lease_keeper.py."""
 
     deadline: float  # On the event loop's clock.
-    outcome: Outcome  # What the call is settled as, if the block ends without an error. It starts as OK.
+    outcome: Outcome | None  # What the call is settled as, if the block ends without an error. It starts as OK.
 
     def mark_sent(self) -> None:
-        """Must be called at the moment that the request leaves. Until then, a failure costs nothing."""
+        """Tells pacing that the request leaves now. The bill does not depend on it."""
 
     def cancel(self) -> None:
         """The request will not be sent after all, so the charge is undone."""
@@ -68,8 +71,11 @@ class Limits(Protocol):
 
 
 class Upstream(Protocol):
-    """Implemented by DeepSeekClient, in deepseek/client.py. Each method sends exactly one request."""
+    """Implemented by DeepSeekClient, in deepseek/client.py. Each method sends exactly one request.
 
-    async def search(self, request: SearchRequest, lease: Lease, memory: PageMemory) -> list[Hit]: ...
+    The result's text is added to `memory`.
+    """
 
-    async def fetch(self, request: FetchRequest, lease: Lease, memory: PageMemory) -> Page: ...
+    async def search(self, request: SearchRequest, memory: Hold, lease: Lease) -> list[Hit]: ...
+
+    async def fetch(self, request: FetchRequest, memory: Hold, lease: Lease) -> Page: ...

@@ -1,6 +1,7 @@
 """Every way in which a request can end.
 
-One entry decides the message, `isError`, the HTTP status, the bill, the log line and the metric label.
+An entry has the meaning, the bill and what it shows about DeepSeek. Each API has its own statuses, and its own words
+where a message names one of its fields.
 """
 
 from dataclasses import dataclass
@@ -24,15 +25,10 @@ class Health(StrEnum):
 
 @dataclass(frozen=True, kw_only=True)
 class Definition:
-    # Hermes repeats a call whose error says "connection closed", "session expired" or the like, and it blanks the
-    # word after "Bearer". No text may contain either.
     text: str
-    is_error: bool = True
-    billing: Billing = Billing.FREE  # It applies only if the request was sent. An unsent request is always free.
+    is_error: bool = True  # False if the service did its part, even if there is nothing to show.
+    billing: Billing = Billing.FREE  # It applies only to a call that was admitted.
     health: Health = Health.UNKNOWN
-    status: int = 200  # The HTTP status and the JSON-RPC code, where the reply is not a tool result.
-    rpc_code: int = -32600
-    tavily_status: int = 502  # The status of an error on Tavily's routes, unless `status` gives one.
 
 
 class Outcome(Enum):
@@ -42,9 +38,6 @@ class Outcome(Enum):
         self.is_error = definition.is_error
         self.billing = definition.billing
         self.health = definition.health
-        self.status = definition.status
-        self.tavily_status = definition.tavily_status if definition.status == 200 else definition.status
-        self.rpc_code = definition.rpc_code
 
     @classmethod
     def from_word(cls, word: str) -> "Outcome | None":
@@ -66,7 +59,7 @@ class Outcome(Enum):
     )
     PAGE_UNREADABLE = Definition(
         text="The page could not be read: it is missing, it blocks crawlers, or it is a PDF or another non-text file. "
-        "Try another source, or search for it with need_content.",
+        "Try another source.",
         is_error=False,
     )
     PAGE_FAILED = Definition(
@@ -78,11 +71,7 @@ class Outcome(Enum):
     PAGE_TIMEOUT = Definition(
         text="The page could not be read in time. Try another source.", is_error=False, billing=Billing.UNKNOWN
     )
-    PAGE_EMPTY = Definition(
-        text="The page has no readable text. Try another source, or search for it with need_content.",
-        is_error=False,
-        health=Health.UP,
-    )
+    PAGE_EMPTY = Definition(text="The page has no readable text. Try another source.", is_error=False, health=Health.UP)
     PAGE_WALL = Definition(
         text="The site showed a captcha, a login wall or a JavaScript shell instead of the page.",
         is_error=False,
@@ -90,55 +79,40 @@ class Outcome(Enum):
         health=Health.UP,
     )
     PAGE_TOO_LARGE = Definition(
-        text="The page is too large to read. Look for a page with only the part that you need, or search for it with "
-        "need_content.",
+        text="The page is too large to read. Look for a page with only the part that you need.",
         is_error=False,
         billing=Billing.UNKNOWN,
     )
 
     # The call was refused, and nothing was sent to DeepSeek.
-    BAD_ARGUMENT = Definition(text="Bad argument. {rules} A correct call looks like this: {example}", tavily_status=400)
-    TOOL_NOT_ALLOWED = Definition(
-        text="This profile may not use {tool}. Only the operator can change that.", tavily_status=403
-    )
+    BAD_ARGUMENT = Definition(text="Bad argument. {rules} A correct call looks like this: {example}")
+    TOOL_NOT_ALLOWED = Definition(text="This profile may not use {tool}. Only the operator can change that.")
     SITE_NOT_ALLOWED = Definition(
         text="The operator's site policy does not allow this site, so nothing was fetched. Try another source.",
         is_error=False,
     )
     RATE_LIMITED = Definition(
-        text="Rate limit: this profile may make {limit} requests a minute. Try again in {retry_after} s.",
-        status=429,
-        rpc_code=-32000,
+        text="Rate limit: this profile may make {limit} requests a minute. Try again in {retry_after} s."
     )
     QUEUE_TIMEOUT = Definition(
         text="The service is busy: the call could not start within the queue limit of {seconds:g} s. "
-        "Try again in a few seconds.",
-        tavily_status=429,
+        "Try again in a few seconds."
     )
-    SERVICE_BUDGET = Definition(
-        text="The service's {period} budget of {budget} is spent. It renews at {renews}.", tavily_status=432
-    )
-    PROFILE_BUDGET = Definition(
-        text="This profile's {period} budget of {budget} is spent. It renews at {renews}.", tavily_status=432
-    )
+    SERVICE_BUDGET = Definition(text="The service's {period} budget of {budget} is spent. It renews at {renews}.")
+    PROFILE_BUDGET = Definition(text="This profile's {period} budget of {budget} is spent. It renews at {renews}.")
     REDIS_DOWN = Definition(
         text="The service cannot check its limits because Redis is unavailable, so nothing was sent. "
-        "Try again shortly. If this continues, the operator must fix Redis.",
-        tavily_status=503,
+        "Try again shortly. If this continues, the operator must fix Redis."
     )
     BREAKER_OPEN = Definition(
         text="DeepSeek has failed several times in a row, so {tool} is paused. Nothing was sent or charged. "
-        "Try again in {retry_after} s.",
-        tavily_status=503,
+        "Try again in {retry_after} s."
     )
-    SHUTTING_DOWN = Definition(
-        text="The service is restarting, so nothing was sent. Try again in a few seconds.", tavily_status=503
-    )
+    SHUTTING_DOWN = Definition(text="The service is restarting, so nothing was sent. Try again in a few seconds.")
     REVOKED = Definition(
-        text="This token was revoked while the call waited, so nothing was sent. Ask the operator for a new one.",
-        tavily_status=401,
+        text="This token was revoked while the call waited, so nothing was sent. Ask the operator for a new one."
     )
-    HUNG_UP = Definition(text="The caller disconnected before the call was sent.", tavily_status=400)
+    HUNG_UP = Definition(text="The caller disconnected before the call was sent.")
     SHARED_CALL_LOST = Definition(
         text="This call waited for an identical call, whose result never arrived. Call again to send a new request."
     )
@@ -178,50 +152,27 @@ class Outcome(Enum):
     )
 
     # The request was refused before it reached a tool.
-    NOT_FOUND = Definition(
-        text="No such path. Use the exact URL that the operator gave, with nothing appended.", status=404
-    )
-    BAD_HOST = Definition(text="This Host is not allowed. The operator must add it to MCP_ALLOWED_HOSTS.", status=421)
-    BAD_ORIGIN = Definition(
-        text="This Origin is not allowed. The operator must add it to MCP_ALLOWED_ORIGINS.", status=403
-    )
+    NOT_FOUND = Definition(text="No such path. Use the exact URL that the operator gave, with nothing appended.")
+    BAD_HOST = Definition(text="This Host is not allowed. The operator must add it to MCP_ALLOWED_HOSTS.")
+    BAD_ORIGIN = Definition(text="This Origin is not allowed. The operator must add it to MCP_ALLOWED_ORIGINS.")
     NO_TOKEN = Definition(
-        text="The request has no Authorization header. Send your token in it, and check that no proxy removes it.",
-        status=401,
+        text="The request has no Authorization header. Send your token in it, and check that no proxy removes it."
     )
     BAD_TOKEN = Definition(
         text="The token is wrong, expired or revoked, or its scheme is not 'Bearer'. If the client reads it from an "
-        "environment variable, check that the variable is set. Otherwise, ask the operator for a new token.",
-        status=401,
+        "environment variable, check that the variable is set. Otherwise, ask the operator for a new token."
     )
-    NOT_READY = Definition(
-        text="The service's tokens file or key file is invalid. The operator must fix it.", status=503, rpc_code=-32000
-    )
-    BAD_METHOD = Definition(text="This path accepts only POST. For MCP, use the Streamable HTTP transport.", status=405)
-    BODY_TOO_LARGE = Definition(text="The request body is over the size limit. Send shorter arguments.", status=413)
-    BODY_TIMEOUT = Definition(
-        text="The request body was still incomplete after 10 s. Send the whole body at once.", status=408
-    )
-    BAD_CONTENT_TYPE = Definition(text="Send the body with Content-Type: application/json.", status=400)
-    BAD_JSON = Definition(
-        text="The body must be JSON in UTF-8, nested at most 32 levels deep.", status=400, rpc_code=-32700
-    )
-    BAD_ENVELOPE = Definition(
-        text="The body must be one JSON-RPC 2.0 message, not a batch, with a string or integer id.", status=400
-    )
-    BAD_VERSION = Definition(
-        text="Unsupported protocol version. Use initialize, with version 2025-11-25 or earlier.", status=400
-    )
-    UNKNOWN_METHOD = Definition(text="Unknown method. Use initialize, ping, tools/list or tools/call.", rpc_code=-32601)
-    UNKNOWN_TOOL = Definition(text="Unknown tool. Use search or fetch.", rpc_code=-32602)
-    BAD_PARAMS = Definition(
-        text="The params are invalid for this method. Those of tools/call look like this: "
-        '{{"name": "search", "arguments": {{"query": "redis sentinel failover"}}}}',
-        rpc_code=-32602,
-    )
+    NOT_READY = Definition(text="The service's tokens file or key file is invalid. The operator must fix it.")
+    BAD_METHOD = Definition(text="This path does not accept this method.")
+    BODY_TOO_LARGE = Definition(text="The request body is over the size limit. Send shorter arguments.")
+    BODY_TIMEOUT = Definition(text="The request body was still incomplete after 10 s. Send the whole body at once.")
+    BAD_CONTENT_TYPE = Definition(text="Send the body with Content-Type: application/json.")
+    BAD_JSON = Definition(text="The body must be JSON in UTF-8, nested at most 32 levels deep.")
+    BAD_ENVELOPE = Definition(text="The body is not a message of this protocol.")
+    BAD_VERSION = Definition(text="Unsupported protocol version.")
+    UNKNOWN_METHOD = Definition(text="Unknown method.")
+    UNKNOWN_TOOL = Definition(text="Unknown tool. Use search or fetch.")
+    BAD_PARAMS = Definition(text="The parameters are invalid for this method.")
     INTERNAL_ERROR = Definition(
-        text="The service had an internal error. Its log shows the operator where it happened.",
-        billing=Billing.UNKNOWN,
-        status=500,
-        rpc_code=-32603,
+        text="The service had an internal error. Its log shows the operator where it happened.", billing=Billing.UNKNOWN
     )

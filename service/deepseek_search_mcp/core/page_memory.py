@@ -1,16 +1,16 @@
 """Bounds the page text that a worker holds between receiving it and answering with it."""
 
 import asyncio
-import sys
-from collections.abc import AsyncIterator, Iterable
-from contextlib import asynccontextmanager
-from functools import partial
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 
 from .context import RequestContext
 from .errors import ServiceError
 from .outcomes import Outcome
 
 _LIMIT_BYTES = 48 * 2**20
+MAX_EXPANSION = 4  # From UTF-8 to Python's text: one emoji makes every character of a text take four bytes.
 
 
 class PageMemory:
@@ -22,42 +22,56 @@ class PageMemory:
     def __init__(self, limit: int = _LIMIT_BYTES) -> None:
         self._limit = limit
         self._held = 0
-        self._first_in_line = asyncio.Lock()
-        self._decoding = asyncio.Lock()
         self._freed = asyncio.Event()
 
-    async def wait_for_room(self, context: RequestContext, seconds: float) -> None:
-        """Waits until at most `seconds` after the start of the request."""
-        if self._held < self._limit and not self._first_in_line.locked():
-            return
-        context.watch_connection()
+    @contextmanager
+    def hold(self, context: RequestContext) -> Iterator["Hold"]:
+        """Whatever is added to the hold is counted until the block ends."""
+        hold = Hold(self, context)
         try:
-            async with asyncio.timeout_at(context.started + seconds), self._first_in_line:
-                await self._until_below_limit()
-        except TimeoutError:
-            raise ServiceError(Outcome.QUEUE_TIMEOUT, seconds=seconds) from None
-        context.raise_if_cancelled()
+            yield hold
+        finally:
+            hold.add(-hold.size)
 
-    @asynccontextmanager
-    async def turn_to_decode(self) -> AsyncIterator[None]:
-        """A large reply is several times larger once it is decoded, so it stays as it is until it can be worked on."""
-        async with self._decoding:
-            await self._until_below_limit()
-            yield
+    def has_room(self, profile: str) -> bool:
+        return self._held < self._limit
 
-    def hold(self, size: int, context: RequestContext) -> None:
-        """Counts that many bytes until `context.release_memory` is called."""
-        self._held += size
-        context.memory_holds.append(partial(self._release, size))
-
-    def hold_texts(self, texts: Iterable[str], context: RequestContext) -> None:
-        self.hold(sum(map(sys.getsizeof, texts)), context)
-
-    async def _until_below_limit(self) -> None:
-        while self._held >= self._limit:
+    async def until_room(self, profile: str) -> None:
+        while not self.has_room(profile):
             self._freed.clear()
             await self._freed.wait()
 
-    def _release(self, size: int) -> None:
-        self._held -= size
-        self._freed.set()
+    def count(self, profile: str, change: int) -> None:
+        self._held += change
+        if change < 0:
+            self._freed.set()
+
+
+@dataclass(slots=True)
+class Hold:
+    """One call's part of a PageMemory."""
+
+    memory: PageMemory
+    context: RequestContext
+    size: int = 0
+
+    async def wait_for_room(self, seconds: float) -> None:
+        """Waits until at most `seconds` after the start of the request."""
+        if self.memory.has_room(self.context.profile.name):
+            return
+        self.context.watch_connection()
+        try:
+            async with asyncio.timeout_at(self.context.started + seconds):
+                await self.memory.until_room(self.context.profile.name)
+        except TimeoutError:
+            raise ServiceError(Outcome.QUEUE_TIMEOUT, seconds=seconds) from None
+        self.context.raise_if_cancelled()
+
+    async def reserve(self, size: int) -> None:
+        """For what has been paid for: it waits for room for as long as that takes."""
+        await self.memory.until_room(self.context.profile.name)
+        self.add(size)
+
+    def add(self, size: int) -> None:
+        self.size += size
+        self.memory.count(self.context.profile.name, size)

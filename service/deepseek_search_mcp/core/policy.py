@@ -5,6 +5,7 @@ from ..config.settings import Settings
 from ..config.sites import covers, host_of
 from .errors import ServiceError
 from .outcomes import Outcome
+from .requests import FetchRequest, SearchRequest
 
 
 def check_tool(tool: Tool, profile: Profile) -> None:
@@ -12,9 +13,9 @@ def check_tool(tool: Tool, profile: Profile) -> None:
         raise ServiceError(Outcome.TOOL_NOT_ALLOWED, tool=tool)
 
 
-def check_fetch(url: str, profile: Profile, settings: Settings) -> None:
-    check_tool("fetch", profile)
-    if not site_is_allowed(url, profile, settings):
+def check_policy(request: SearchRequest | FetchRequest, profile: Profile, settings: Settings) -> None:
+    check_tool(request.tool, profile)
+    if isinstance(request, FetchRequest) and not site_is_allowed(request.url, profile, settings):
         raise ServiceError(Outcome.SITE_NOT_ALLOWED)
 
 

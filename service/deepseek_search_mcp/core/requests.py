@@ -1,10 +1,13 @@
 """The validated arguments of `search` and `fetch`. A refusal names the argument and its rule, never its value."""
 
 from collections.abc import Mapping
+from datetime import date
 from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PlainValidator, ValidationError
 
+from ..auth.profiles import Tool
+from .domains import DOMAINS_RULE, Domains
 from .errors import ServiceError
 from .outcomes import Outcome
 from .query import MAX_QUERY_CHARS
@@ -14,6 +17,7 @@ MIN_CHARS = 500
 MAX_COUNT = 50
 MAX_QUESTION_CHARS = 256
 FRESHNESS_DAYS = {"day": 1, "week": 7, "month": 30, "year": 365}
+DomainList = Annotated[Domains, PlainValidator(Domains.parse)]
 
 
 def _not_blank(text: str) -> str:
@@ -31,18 +35,19 @@ class Request(BaseModel):
     max_chars: int | None = Field(None, ge=MIN_CHARS, description=f"an integer from {MIN_CHARS}")
 
     @classmethod
-    def parse(cls, arguments: Mapping[str, Any]) -> Self:
+    def parse(cls, arguments: Mapping[str, Any], example: str = "") -> Self:
         """Takes the arguments that repair.py returns."""
         try:
             return cls.model_validate(arguments)
         except ValidationError as error:
             rules = {str(problem["loc"][0]): problem.get("ctx", {}).get("error") for problem in error.errors()}
         sentences = (f"`{name}` must be {rule or cls.model_fields[name].description}." for name, rule in rules.items())
-        raise ServiceError(Outcome.BAD_ARGUMENT, rules=" ".join(sentences), example=cls.example)
+        raise ServiceError(Outcome.BAD_ARGUMENT, rules=" ".join(sentences), example=example or cls.example)
 
 
 class SearchRequest(Request):
     example = '{"query": "redis sentinel failover", "count": 5}'
+    tool: ClassVar[Tool] = "search"
 
     query: Annotated[str, Field(max_length=MAX_QUERY_CHARS), AfterValidator(_not_blank)] = Field(
         description=f"one string of 1 to {MAX_QUERY_CHARS} characters of valid Unicode, not blank"
@@ -50,6 +55,10 @@ class SearchRequest(Request):
     count: int = Field(10, ge=1, le=MAX_COUNT, description=f"an integer from 1 to {MAX_COUNT}")
     freshness: Literal["day", "week", "month", "year"] | None = Field(None, description="day, week, month or year")
     need_content: bool = Field(False, description="true or false, without quotes")
+    include_domains: DomainList = Field(default_factory=Domains, description=DOMAINS_RULE)
+    exclude_domains: DomainList = Field(default_factory=Domains, description=DOMAINS_RULE)
+    earliest: date | None = None
+    latest: date | None = None
 
     def output_limit(self, most: int) -> int:
         return min(most, self.max_chars or (most if self.need_content else max(2000, 800 * self.count)))
@@ -57,6 +66,8 @@ class SearchRequest(Request):
 
 class FetchRequest(Request):
     example = '{"url": "https://example.com/docs", "question": "default time-out"}'
+    tool: ClassVar[Tool] = "fetch"
+    need_content: ClassVar[bool] = True
 
     url: Annotated[str, AfterValidator(public_url)] = Field(
         description="one HTTP(S) URL, as a string. For several pages, make one call for each"

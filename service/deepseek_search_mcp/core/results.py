@@ -2,8 +2,10 @@
 
 import re
 import time
+from collections import Counter
 from dataclasses import dataclass
 from datetime import date
+from enum import Enum, auto
 from typing import Generic, TypeVar
 
 from .outcomes import Outcome
@@ -12,6 +14,7 @@ T = TypeVar("T")
 
 # A fragment names a place in a page. `#/` and `#!` are exceptions: scripts use them as routes to other pages.
 _FRAGMENT = re.compile(r"#(?![/!]).*", re.DOTALL)
+_HIT_COST_IN_CHARS = 200  # Rendering one hit takes about as long as ranking this much page text.
 
 
 @dataclass(slots=True)
@@ -43,13 +46,25 @@ class CacheResult(Generic[T]):
         return max(0, int(time.time() - self.stored_at))
 
 
+class Dropped(Enum):
+    """Why a hit is not passed on."""
+
+    POLICY = auto()
+    DOMAIN = auto()
+    DATE = auto()
+
+
 @dataclass(frozen=True, slots=True)
 class SearchResult:
     outcome: Outcome
     hits: list[Hit]
+    dropped: Counter[Dropped]
     age: int | None = None  # Seconds in the cache, or None if DeepSeek has just sent it.
-    not_allowed: int = 0  # How many hits were dropped because of the site policy.
-    too_old: int = 0  # How many hits were dropped because of `freshness`.
+
+    @property
+    def chars(self) -> int:
+        """How much work it is to render."""
+        return sum(len(hit.content) + _HIT_COST_IN_CHARS for hit in self.hits)
 
 
 @dataclass(frozen=True, slots=True)

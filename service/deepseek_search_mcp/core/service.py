@@ -1,29 +1,27 @@
 """The steps of `search` and `fetch`, in order.
 
-1. Arguments: the API repairs them (repair.py) and builds a request object, which validates them (requests.py).
-2. Policy: the profile must be allowed the tool and the site (policy.py).
-3. Cache: a stored result, or the result of an identical call in flight, ends the call here.
-4. Admission: `lease` checks the budgets, waits for a slot and charges the price. A call for page text also waits
-   until the worker has memory for it.
-5. DeepSeek gets exactly one request.
-6. Settle: leaving the `lease` block frees the slot, and refunds the price if DeepSeek does not bill the outcome.
-
-A call that ends without a result raises ServiceError.
+An API repairs the arguments (repair.py) and builds a request, which validates them (requests.py). It formats the result
+inside the `async with` block, for which the result's memory is counted. A call without a result raises ServiceError.
 """
 
-from dataclasses import replace
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+from functools import partial
+from typing import TypeVar
 
 from ..config.settings import Settings
 from ..content.walls import find_wall
 from .context import RequestContext
 from .errors import ServiceError
-from .freshness import apply_freshness
-from .interfaces import Cache, CacheEntry, Limits, Upstream
+from .filters import Filters
+from .interfaces import Cache, CacheEntry, Lease, Limits, Upstream
 from .outcomes import Outcome
-from .page_memory import PageMemory
-from .policy import check_fetch, check_tool, site_is_allowed
+from .page_memory import Hold, PageMemory
+from .policy import check_policy
 from .requests import FetchRequest, SearchRequest
-from .results import FetchResult, Page, SearchResult
+from .results import FetchResult, Hit, Page, SearchResult
+
+T = TypeVar("T")
 
 
 class Service:
@@ -34,76 +32,85 @@ class Service:
         self._memory = PageMemory()
         self._settings = settings
 
-    async def search(self, request: SearchRequest, context: RequestContext) -> SearchResult:
-        check_tool("search", context.profile)
-        request, earliest = apply_freshness(request, self._settings.today())
-        result = await self._find_or_buy_hits(request, context)
-        allowed = [hit for hit in result.hits if site_is_allowed(hit.url, context.profile, self._settings)]
-        # Undated hits are dropped too, as DeepSeek's own after: operator does.
-        recent = [hit for hit in allowed if not earliest or (hit.published and hit.published >= earliest)]
-        return replace(
-            result, hits=recent, not_allowed=len(result.hits) - len(allowed), too_old=len(allowed) - len(recent)
-        )
-
-    async def fetch(self, request: FetchRequest, context: RequestContext) -> FetchResult:
-        check_fetch(request.url, context.profile, self._settings)
-        return await self._find_or_buy_page(request, context)
-
-    async def _find_or_buy_hits(self, request: SearchRequest, context: RequestContext) -> SearchResult:
-        while True:  # It starts over only if an identical call was sent while this one waited for a slot.
+    @asynccontextmanager
+    async def search(self, request: SearchRequest, context: RequestContext) -> AsyncIterator[SearchResult]:
+        check_policy(request, context.profile, self._settings)
+        filters = Filters(request, self._settings)
+        request = filters.upstream_request()
+        with self._memory.hold(context) as memory:
             async with self._cache.search_entry(request, context) as entry:
-                if entry.found:
-                    await self._limits.record_cache_hit("search", context)
-                    return SearchResult(Outcome.CACHED, entry.found.value, entry.found.age)
+                outcome, hits, age = await self._get_hits(request, entry, memory)
+                yield SearchResult(outcome, *filters.apply(hits, context.profile), age)
 
-                async with self._limits.lease("search", context) as lease:
-                    if request.need_content:
-                        await self._memory.wait_for_room(context, self._settings.queue_seconds)
-                    check_tool("search", context.profile)  # The profile may have changed during the wait.
-                    if not await entry.claim():
-                        lease.cancel()
-                        continue
-                    hits = await self._deepseek.search(request, lease, self._memory)
-                    self._memory.hold_texts((hit.content for hit in hits), context)
-
-                if request.need_content:
-                    await self._cache.store_fallback_pages(hits, context)
-                await entry.store(hits)
-                return SearchResult(Outcome.OK, hits)
-
-    async def _find_or_buy_page(self, request: FetchRequest, context: RequestContext) -> FetchResult:
-        while True:  # As for hits.
+    @asynccontextmanager
+    async def fetch(self, request: FetchRequest, context: RequestContext) -> AsyncIterator[FetchResult]:
+        check_policy(request, context.profile, self._settings)
+        with self._memory.hold(context) as memory:
             async with self._cache.page_entry(request, context) as entry:
-                if entry.found:
-                    await self._limits.record_cache_hit("fetch", context)
-                    outcome = Outcome.PAGE_WALL if find_wall(entry.found.value.text) else Outcome.CACHED
-                    return FetchResult(outcome, entry.found.value, entry.found.age)
-
                 try:
-                    async with self._limits.lease("fetch", context) as lease:
-                        await self._memory.wait_for_room(context, self._settings.queue_seconds)
-                        check_fetch(request.url, context.profile, self._settings)
-                        if not await entry.claim():
-                            lease.cancel()
-                            continue
-                        page = await self._deepseek.fetch(request, lease, self._memory)
-                        self._memory.hold_texts([page.text], context)
-                        if find_wall(page.text):
-                            lease.outcome = Outcome.PAGE_WALL
-                    # This is checked after the settle, because DeepSeek does bill a page of white space.
-                    if not page.text or page.text.isspace():
-                        raise ServiceError(Outcome.PAGE_EMPTY)
+                    result = await self._get_page(request, entry, memory)
                 except ServiceError as error:
-                    page_was_unreadable = not error.outcome.is_error and error.outcome is not Outcome.SITE_NOT_ALLOWED
-                    if not (page_was_unreadable and (rescued := await self._rescue(request, entry, context))):
+                    is_unreadable = not error.outcome.is_error and error.outcome is not Outcome.SITE_NOT_ALLOWED
+                    if not (is_unreadable and (rescued := await self._rescue(request, entry, context))):
                         raise
-                    return rescued
+                    result = rescued
+                if result.outcome is Outcome.PAGE_WALL and result.age is None:
+                    result = await self._rescue(request, entry, context) or result
+                    await entry.share(result.page)
+                yield result
 
-                if lease.outcome is Outcome.PAGE_WALL:
-                    entry.share(page)
-                    return await self._rescue(request, entry, context) or FetchResult(Outcome.PAGE_WALL, page)
-                await entry.store(page)
-                return FetchResult(Outcome.OK, page)
+    async def _find_or_buy(
+        self,
+        request: SearchRequest | FetchRequest,
+        entry: CacheEntry[T],
+        buy: Callable[[Lease], Awaitable[T]],
+        memory: Hold,
+    ) -> tuple[T, int | None]:
+        """Returns the value, and its age if it came from the cache. `buy` is called at most once."""
+        context = memory.context
+        while not (found := await entry.find()):
+            # The lease checks the budgets, waits for a slot and charges. Its end settles the charge.
+            async with self._limits.lease(request.tool, context) as lease:
+                if request.need_content:
+                    await memory.wait_for_room(self._settings.queue_seconds)
+                check_policy(request, context.profile, self._settings)  # The profile may have changed during the wait.
+                if await entry.claim():
+                    return await buy(lease), None
+                lease.cancel()  # An identical call was sent while this one waited.
+        await self._limits.record_cache_hit(request.tool, context)
+        return found.value, found.age
+
+    async def _get_hits(
+        self, request: SearchRequest, entry: CacheEntry[list[Hit]], memory: Hold
+    ) -> tuple[Outcome, list[Hit], int | None]:
+        try:
+            hits, age = await self._find_or_buy(request, entry, partial(self._deepseek.search, request, memory), memory)
+        except ServiceError as error:
+            if error.outcome is not Outcome.NO_HITS:
+                raise
+            await entry.fail(error.outcome)
+            return Outcome.NO_HITS, [], None
+        if age is not None:
+            return Outcome.CACHED, hits, age
+        if request.need_content:
+            await self._cache.store_fallback_pages(hits, memory.context)
+        await entry.store(hits)
+        return Outcome.OK, hits, None
+
+    async def _get_page(self, request: FetchRequest, entry: CacheEntry[Page], memory: Hold) -> FetchResult:
+        async def buy(lease: Lease) -> Page:
+            page = await self._deepseek.fetch(request, memory, lease)
+            lease.outcome = Outcome.PAGE_WALL if find_wall(page.text) else Outcome.OK
+            return page
+
+        page, age = await self._find_or_buy(request, entry, buy, memory)
+        if not page.text or page.text.isspace():  # After the settle, because DeepSeek does bill a page of white space.
+            raise ServiceError(Outcome.PAGE_EMPTY)
+        if find_wall(page.text):
+            return FetchResult(Outcome.PAGE_WALL, page, age)
+        if age is None:
+            await entry.store(page)
+        return FetchResult(Outcome.OK if age is None else Outcome.CACHED, page, age)
 
     async def _rescue(
         self, request: FetchRequest, entry: CacheEntry[Page], context: RequestContext

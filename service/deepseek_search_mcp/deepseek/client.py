@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -13,7 +14,7 @@ from .. import __version__
 from ..auth.credentials import Credentials
 from ..config.settings import Settings
 from ..core.interfaces import Lease
-from ..core.page_memory import PageMemory
+from ..core.page_memory import MAX_EXPANSION, Hold
 from ..core.requests import FetchRequest, SearchRequest
 from ..core.results import Hit, Page
 from . import wire
@@ -50,28 +51,30 @@ class DeepSeekClient:
         self._decoder.shutdown()
         await self._transport.close()
 
-    async def search(self, request: SearchRequest, lease: Lease, memory: PageMemory) -> list[Hit]:
+    async def search(self, request: SearchRequest, memory: Hold, lease: Lease) -> list[Hit]:
         payload = {"query": request.query, "count": request.count, "need_content": request.need_content}
-        return await self._decode(await self._send(SEARCH, payload, lease), wire.read_hits, memory)
+        hits = await self._decode(await self._send(SEARCH, payload, lease), wire.read_hits, memory)
+        memory.add(sum(sys.getsizeof(hit.content) for hit in hits))
+        return hits
 
-    async def fetch(self, request: FetchRequest, lease: Lease, memory: PageMemory) -> Page:
+    async def fetch(self, request: FetchRequest, memory: Hold, lease: Lease) -> Page:
         body = await self._send(FETCH, {"url": request.url}, lease)
-        return await self._decode(body, partial(wire.read_page, escaped=self._settings.unescape), memory)
+        page = await self._decode(body, partial(wire.read_page, escaped=self._settings.unescape), memory)
+        memory.add(sys.getsizeof(page.text))
+        return page
 
     async def balance(self) -> wire.Balance:
         """This request is free, so it needs no lease."""
-        return await self._decode(await self._send(BALANCE, None, None), wire.read_balance, PageMemory())
+        return wire.read_balance(wire.parse_object(await self._send(BALANCE, None, None)))
 
     async def _send(self, endpoint: Endpoint, payload: object, lease: Lease | None) -> bytearray:
         deadline = asyncio.get_running_loop().time() + self._settings.total_timeout
-        request = self._build_request(endpoint, payload)
-        if lease:
-            reply = await self._transport.send(request, min(deadline, lease.deadline), lease.mark_sent)
-        else:
-            reply = await self._transport.send(request, deadline)
-        return checked_body(endpoint, reply)
+        deadline, on_sent = (min(deadline, lease.deadline), lease.mark_sent) if lease else (deadline, lambda: None)
+        return checked_body(
+            endpoint, await self._transport.send(self._build_request(endpoint, payload), deadline, on_sent)
+        )
 
-    async def _decode(self, body: bytearray, read: Callable[[dict[str, Any]], T], memory: PageMemory) -> T:
+    async def _decode(self, body: bytearray, read: Callable[[dict[str, Any]], T], memory: Hold) -> T:
         def decode() -> T:
             document = wire.parse_object(body)
             self._on_reply(document)
@@ -79,8 +82,12 @@ class DeepSeekClient:
 
         if len(body) < _LARGE_REPLY_BYTES:
             return decode()
-        async with memory.turn_to_decode():
+        # A large reply is several times larger once it is decoded, so it stays as it is until there is room.
+        await memory.reserve(MAX_EXPANSION * len(body))
+        try:
             return await asyncio.get_running_loop().run_in_executor(self._decoder, decode)
+        finally:
+            memory.add(-MAX_EXPANSION * len(body))
 
     def _build_request(self, endpoint: Endpoint, payload: object) -> httpx.Request:
         headers = {

@@ -43,7 +43,7 @@ _COMMON_STATUSES = {
 
 def checked_body(endpoint: Endpoint, reply: Reply) -> bytearray:
     """The body of a complete reply with status 200. Anything else raises ServiceError."""
-    if not reply.request_was_sent:
+    if reply.interruption is Interruption.NOT_CONNECTED:
         raise ServiceError(Outcome.UPSTREAM_UNREACHABLE)
     if reply.status is not None and reply.status != 200:
         raise _status_error(endpoint, reply.status, reply)

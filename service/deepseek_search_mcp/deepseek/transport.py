@@ -1,4 +1,7 @@
-"""Sends one HTTP request, never again, and reports how far it got."""
+"""Sends one HTTP request, never again, and reports how far it got.
+
+A request counts as sent unless there is proof that it was not. So if a library's hooks fall silent, calls stay charged.
+"""
 
 import asyncio
 import zlib
@@ -8,6 +11,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 
 import aiohttp
+import httpcore
 import httpx
 from httpx_aiohttp import AiohttpTransport
 
@@ -17,9 +21,18 @@ from .proxy import proxy_for
 # is not sent again.
 _IDLE_SECONDS = 15
 _GZIP_OR_ZLIB = 32 + zlib.MAX_WBITS
+_CONNECT_MARGIN = 0.05  # Connecting must time out before the deadline does, because only its own error is proof.
+_FAILED_CONNECTION = (
+    aiohttp.ClientConnectorError,
+    aiohttp.ConnectionTimeoutError,
+    httpcore.ConnectError,
+    httpcore.ConnectTimeout,
+    httpcore.ProxyError,
+)
 
 
 class Interruption(Enum):
+    NOT_CONNECTED = auto()
     TIMED_OUT = auto()
     TOO_LARGE = auto()
     BROKEN = auto()  # The connection failed, or the reply was not valid HTTP.
@@ -27,7 +40,6 @@ class Interruption(Enum):
 
 @dataclass(slots=True)
 class Reply:
-    request_was_sent: bool = False
     status: int | None = None
     body: bytearray = field(default_factory=bytearray)
     interruption: Interruption | None = None
@@ -53,14 +65,11 @@ class Transport:
 
     async def send(self, request: httpx.Request, deadline: float, on_sent: Callable[[], None] = lambda: None) -> Reply:
         """`on_sent` is called when the request leaves. `deadline` is on the event loop's clock."""
-        reply = Reply()
-
-        def mark_sent() -> None:
-            reply.request_was_sent = True
-            on_sent()
-
-        self._on_sent.set(mark_sent)
-        request.extensions["trace"] = self._on_httpx_event
+        reply, trace = Reply(), _Trace(on_sent)
+        self._on_sent.set(on_sent)
+        timeouts, left = request.extensions.get("timeout", {}), deadline - asyncio.get_running_loop().time()
+        connect = max(0.001, min(timeouts.get("connect", left), left - _CONNECT_MARGIN))
+        request.extensions |= {"trace": trace.on_event, "timeout": timeouts | {"connect": connect}}
         try:
             async with asyncio.timeout_at(deadline):
                 response = await self._inner.handle_async_request(request)
@@ -68,10 +77,13 @@ class Transport:
                     await self._read(response, reply)
                 finally:
                     await response.aclose()
-        except (TimeoutError, httpx.TimeoutException):
-            reply.interruption = Interruption.TIMED_OUT
-        except (httpx.HTTPError, aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError, zlib.error):
-            reply.interruption = Interruption.BROKEN
+        except (httpx.HTTPError, aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError, zlib.error) as error:
+            if reply.status is None and (trace.tunnel_has_failed or isinstance(error.__cause__, _FAILED_CONNECTION)):
+                reply.interruption = Interruption.NOT_CONNECTED
+            elif isinstance(error, TimeoutError | httpx.TimeoutException):
+                reply.interruption = Interruption.TIMED_OUT
+            else:
+                reply.interruption = Interruption.BROKEN
         return reply
 
     async def close(self) -> None:
@@ -100,9 +112,22 @@ class Transport:
     async def _on_aiohttp_headers_sent(self, *_: object) -> None:
         self._on_sent.get()()
 
-    async def _on_httpx_event(self, event: str, info: dict[str, object]) -> None:
-        if event.endswith("send_request_headers.started") and getattr(info["request"], "method", None) != b"CONNECT":
-            self._on_sent.get()()
+
+@dataclass(slots=True)
+class _Trace:
+    """Follows a request through a proxy."""
+
+    on_sent: Callable[[], None]
+    is_opening_tunnel: bool = False
+    tunnel_has_failed: bool = False
+
+    async def on_event(self, event: str, info: dict[str, object]) -> None:
+        if event.endswith("send_request_headers.started"):
+            self.is_opening_tunnel = getattr(info["request"], "method", None) == b"CONNECT"
+            if not self.is_opening_tunnel:
+                self.on_sent()
+        elif event.endswith(".failed"):
+            self.tunnel_has_failed |= self.is_opening_tunnel or event.startswith(("socks.", "connection."))
 
 
 async def _drop_reason_phrase(_session: object, _context: object, event: aiohttp.TraceRequestEndParams) -> None:

@@ -10,6 +10,7 @@ from typing import Self, assert_never
 
 from ..auth.profiles import Tool
 from ..config.settings import Settings
+from ..core.budgets import Scope
 from ..core.context import RequestContext
 from ..core.errors import ServiceError
 from ..core.outcomes import Billing, Health, Outcome
@@ -19,6 +20,8 @@ from .ledger import Ledger
 from .slot_request import CallId, SlotRequest
 from .store import LimitStore, Settlement, Verdict
 from .wait_queue import WaitQueue
+
+_OVER_BUDGET = {Scope.SERVICE: Outcome.SERVICE_BUDGET, Scope.PROFILE: Outcome.PROFILE_BUDGET}
 
 
 class Admission:
@@ -56,33 +59,34 @@ class Admission:
         """Waits for a slot, or raises ServiceError.
 
         The way in which the block ends decides the bill. A normal end is billed, unless the lease was cancelled. An
-        error before the request was sent is free, and an error after that is billed as its outcome says.
+        error is billed as its outcome says, and every outcome that proves that nothing was sent is free.
         """
         if self.draining:
             raise ServiceError(Outcome.SHUTTING_DOWN)
         profile, stats = context.profile, context.stats
         call = CallId(self._keeper.worker, next(self._serials), tool, profile.max_concurrency or 0, profile.name)
-        lease, admitted_at = None, None
-        outcome, health = Outcome.INTERNAL_ERROR, Health.UNKNOWN
+        admitted_at = None
+        outcome: Outcome | None = Outcome.INTERNAL_ERROR
+        health = None
         try:
             lease = await self._wait_for_slot(SlotRequest(call, context))
             context.raise_if_cancelled()
             admitted_at = time.perf_counter()
             yield lease
-            outcome, health = lease.outcome, lease.outcome.health
+            outcome = lease.outcome
         except ServiceError as error:
             outcome, health = error.outcome, error.health
             raise
         finally:
-            if admitted_at is not None and outcome is not Outcome.CACHED:
-                stats.upstream_seconds = time.perf_counter() - admitted_at
-            was_sent = outcome.billing is Billing.BILLED or (lease is not None and lease.sent)
-            stats.billing = outcome.billing if was_sent else Billing.FREE
-            if lease and stats.billing is not Billing.FREE:
+            stats.billing = Billing.FREE
+            if outcome and admitted_at is not None:
+                stats.billing, stats.upstream_seconds = outcome.billing, time.perf_counter() - admitted_at
+                health = health or outcome.health
+            if stats.billing is not Billing.FREE:
                 for budget in stats.budgets:
                     budget.spent += self._settings.price
             # A refused call is settled too: it may be in the queue, or Redis may have admitted it and lost the reply.
-            await self._keeper.settle(Settlement(call, stats.billing, outcome, health))
+            await self._keeper.settle(Settlement(call, stats.billing, outcome, health or Health.UNKNOWN))
 
     async def record_cache_hit(self, tool: Tool, context: RequestContext) -> None:
         context.stats.billing = Billing.CACHED
@@ -133,7 +137,7 @@ class Admission:
             case Verdict.OVER_BUDGET:
                 budget = next(budget for budget in reply.budgets if budget.is_spent(self._settings.price))
                 raise ServiceError(
-                    Outcome.PROFILE_BUDGET if budget.profile else Outcome.SERVICE_BUDGET,
+                    _OVER_BUDGET[budget.scope],
                     period=budget.period,
                     budget=self._settings.money(budget.limit),
                     renews=budget.renewal(self._settings.timezone),

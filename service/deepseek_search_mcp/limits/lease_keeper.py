@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Self
 
+from ..background import supervise
 from ..core.outcomes import Outcome
 from ..storage.errors import RedisUnavailable
 from .slot_request import CallId
@@ -28,10 +29,10 @@ class Lease:
     confirmed_at: float  # When Redis was last asked to grant or renew it, on the event loop's clock.
     on_sent_late: Callable[[CallId], None]
     sent: bool = False
-    outcome: Outcome = Outcome.OK
+    outcome: Outcome | None = Outcome.OK  # None once it is cancelled.
 
     def cancel(self) -> None:
-        self.outcome = Outcome.CACHED  # The call will share the result of an identical one.
+        self.outcome = None
 
     def mark_sent(self) -> None:
         self.sent = True
@@ -58,7 +59,7 @@ class LeaseKeeper:
     async def __aenter__(self) -> Self:
         # These messages only save time. If one is lost, the next tick finds the same offer.
         self._store.subscribe_to_offers(self.worker, self._queue.wake)
-        self._spawn(self._tick_forever())
+        self._spawn(supervise("lease_keeper", self._tick_forever))
         return self
 
     async def __aexit__(self, *_: object) -> None:

@@ -8,27 +8,45 @@ from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 
 from ..auth.profiles import Profile
-from ..config.money import optional_millionths
 from ..config.settings import Settings
-from ..core.budgets import Budget, Period
+from ..core.budgets import Budget, Period, budgets_of
+from ..core.outcomes import Billing
 from .store import LimitStore
 
 
-@dataclass
-class Row:
+@dataclass(kw_only=True, slots=True)
+class Usage:
+    """Calls by their billing, and money in millionths."""
+
+    billed: int = 0
+    unknown: int = 0
+    free: int = 0
+    cached: int = 0
+    cost: int = 0
+    saved: int = 0
+
+    @property
+    def by_billing(self) -> dict[Billing, int]:
+        return dict(zip(Billing, (self.billed, self.unknown, self.free, self.cached), strict=True))
+
+    def add(self, other: "Usage") -> None:
+        for name in Usage.__dataclass_fields__:
+            setattr(self, name, getattr(self, name) + getattr(other, name))
+
+
+@dataclass(slots=True)
+class Row(Usage):
     day: date
     profile: str
     tool: str
     currency: str
-    calls: Counter[str] = field(default_factory=Counter)  # by billing
-    outcomes: Counter[str] = field(default_factory=Counter)
-    money: Counter[str] = field(default_factory=Counter)  # "cost" and "saved", in millionths
+    outcomes: dict[str, int] = field(default_factory=dict)
 
 
 @dataclass
 class BudgetStatus:
     spent_today: Counter[str]  # By profile, in millionths of the current currency.
-    budgets: list[Budget]  # All that are set. The service's come first.
+    budgets: list[Budget]  # All that are set.
 
 
 class Ledger:
@@ -52,19 +70,12 @@ class Ledger:
         unsettled: Counter[str] = Counter()
         for row in await self.read(today.day, today):
             if row.currency == settings.currency:
-                unsettled[row.profile] += settings.price * row.outcomes["unsettled"] if row.day == today else 0
+                unsettled[row.profile] += settings.price * row.outcomes.get("unsettled", 0) if row.day == today else 0
                 for period in Period if row.day == today else [Period.MONTH]:
-                    spent[period][row.profile] += row.money["cost"]
-        limits: list[tuple[str | None, int | None, int | None]] = [
-            (None, optional_millionths(settings.daily_budget), optional_millionths(settings.monthly_budget)),
-            *((profile.name, profile.daily_budget, profile.monthly_budget) for profile in profiles),
-        ]
-        budgets = [
-            Budget(name, period, today, limit, _part(spent[period], name), _part(unsettled, name))
-            for name, daily, monthly in limits
-            for period, limit in ((Period.DAY, daily), (Period.MONTH, monthly))
-            if limit is not None
-        ]
+                    spent[period][row.profile] += row.cost
+        budgets = budgets_of(profiles, settings, today)
+        for budget in budgets:
+            budget.spent, budget.unsettled = _part(spent[budget.period], budget.owner), _part(unsettled, budget.owner)
         return BudgetStatus(spent[Period.DAY], budgets)
 
 
@@ -80,9 +91,7 @@ def _parse(day: date, fields: dict[str, int]) -> list[Row]:
             continue
         profile, tool, currency, kind, *outcome = parts
         row = rows.setdefault((profile, tool, currency), Row(day, profile, tool, currency))
+        setattr(row, kind, getattr(row, kind) + value)
         if outcome:
-            row.calls[kind] += value
-            row.outcomes[outcome[0]] += value
-        else:
-            row.money[kind] += value
+            row.outcomes[outcome[0]] = row.outcomes.get(outcome[0], 0) + value
     return list(rows.values())

@@ -8,22 +8,24 @@ from enum import StrEnum
 from importlib.resources import files
 from typing import Any, NamedTuple
 
-from ..auth.profiles import Profile
+from pydantic_core import to_json
+
+from ..auth.profiles import TOOLS, Profile
 from ..config.settings import Settings
-from ..core.budgets import Budget
+from ..core.budgets import Budget, Period, budgets_of
 from ..core.outcomes import Billing, Health, Outcome
 from ..storage.clients import client_for, embedded_client
 from ..storage.connection import PipelinedConnection
 from ..storage.errors import RedisUnavailable
 from ..storage.keys import key_base
 from ..storage.scripts import Script
-from .budgets import Amounts, budgets_for, limits_for
 from .slot_request import CallId
 
 _TIMEOUT = 0.7  # So that a call is refused within a second when Redis stalls.
 _EMBEDDED_TIMEOUT = 60  # The embedded store can be busy, but it is never down.
 
-# Each script is clock.lua, then the shared files that are listed here, then its own file.
+# Each script is clock.lua, then the shared files that are listed here, then its own file. Arguments go by name.
+_ARGUMENTS = "local base, args = KEYS[1], cjson.decode(ARGV[1])"
 _SHARED_FILES = {
     "window": (),
     "admit": ("slots", "queue", "ledger", "breaker"),
@@ -73,7 +75,7 @@ class TickReply(NamedTuple):
 class Settlement(NamedTuple):
     call: CallId
     billing: Billing
-    outcome: Outcome
+    outcome: Outcome | None  # None for a cancelled lease, which leaves no trace in the ledger.
     health: Health
 
 
@@ -94,28 +96,32 @@ class LimitStore:
         self._connection = connection
         self._settings = settings
         self._base = key_base(settings.redis_prefix, "limits")
-        self._slot_settings = settings.max_concurrency, settings.search_qps, settings.fetch_qps
+        self._price = {"currency": settings.currency, "price": str(settings.price)}
+        self._slots = {
+            "slots": settings.max_concurrency,
+            "qps": {"search": settings.search_qps, "fetch": settings.fetch_qps},
+            "breaker_threshold": settings.breaker_failures,
+        }
         self._scripts = {
-            name: Script("\n".join([clock or _lua("clock"), *map(_lua, shared), _lua(name)]))
+            name: Script("\n".join([_ARGUMENTS, clock or _lua("clock"), *map(_lua, shared), _lua(name)]))
             for name, shared in _SHARED_FILES.items()
         }
 
     async def count_request(self, window: str, request_id: str, limit: int) -> int:
         """Returns 0, or the milliseconds until that window has room for another request."""
-        return int(await self.run("window", window, request_id, limit))
+        return int(await self.run("window", window=window, id=request_id, limit=limit))
 
     async def admit(self, call: CallId, day: date, profile: Profile) -> AdmitReply:
-        settings, limits = self._settings, limits_for(profile, self._settings)
-        arguments = str(call), str(day), settings.currency, settings.price, settings.breaker_failures
-        caps = ("none" if limit is None else limit for limit in limits)
-        verdict, forgotten, paused_ms, spent = await self.run("admit", *self._slot_settings, *arguments, *caps)
-        budgets = budgets_for(profile.name, day, limits, Amounts(*spent))
-        return AdmitReply(Verdict(verdict.decode()), bool(forgotten), paused_ms / 1000, budgets)
+        budgets = budgets_of([profile], self._settings, day)
+        verdict, forgotten, paused_ms, spent = await self.run(
+            "admit", call=str(call), day=str(day), budgets=self.describe(budgets), **self._price, **self._slots
+        )
+        return AdmitReply(Verdict(verdict.decode()), bool(forgotten), paused_ms / 1000, _with_spending(budgets, spent))
 
     async def settle(self, settlement: Settlement) -> BreakerChange:
         call, billing, outcome, health = settlement
-        arguments = str(call), billing.value, outcome.word, health.value, self._settings.breaker_failures
-        change = await self.run("settle", *self._slot_settings, *arguments)
+        word = outcome.word if outcome else False
+        change = await self.run("settle", call=str(call), billing=billing, outcome=word, health=health, **self._slots)
         return BreakerChange(change.decode())
 
     async def breaker(self, tool: str) -> BreakerState:
@@ -125,19 +131,18 @@ class LimitStore:
         return BreakerState(is_open, int(failures), first_ms / 1000, last_ms / 1000)
 
     async def tick(self, worker: str, leases_to_renew: Iterable[CallId]) -> TickReply:
-        forgotten, paced_ms, *offered = await self.run("tick", *self._slot_settings, worker, *map(str, leases_to_renew))
+        leases = list(map(str, leases_to_renew))
+        forgotten, paced_ms, *offered = await self.run("tick", worker=worker, leases=leases, **self._slots)
         return TickReply(bool(forgotten), paced_ms / 1000, [call.decode() for call in offered])
 
     async def report_late(self, call: CallId) -> None:
-        await self.run("late", *self._slot_settings, str(call))
+        await self.run("late", call=str(call), **self._slots)
 
     async def record_saving(self, request_id: str, day: date, profile: Profile, tool: str) -> list[Budget]:
-        settings, limits = self._settings, limits_for(profile, self._settings)
-        with_month = int(limits.service_month is not None or limits.profile_month is not None)
-        spent = await self.run(
-            "saving", request_id, str(day), profile.name, tool, settings.currency, settings.price, with_month
-        )
-        return budgets_for(profile.name, day, limits, Amounts(*spent))
+        budgets = budgets_of([profile], self._settings, day)
+        call = {"id": request_id, "profile": profile.name, "tool": tool}
+        spent = await self.run("saving", call=call, day=str(day), budgets=self.describe(budgets), **self._price)
+        return _with_spending(budgets, spent)
 
     async def load(self) -> Load:
         return Load(*await self.run("load"))
@@ -168,8 +173,26 @@ class LimitStore:
             return False
         return True
 
-    async def run(self, script: str, *arguments: str | int) -> Any:
-        return await self._scripts[script].run(self._connection, self._base, *arguments)
+    async def run(self, script: str, **arguments: object) -> Any:
+        return await self._scripts[script].run(self._connection, self._base, to_json(arguments))
+
+    def describe(self, budgets: list[Budget]) -> list[dict[str, object]]:
+        """As `spending` in lua/ledger.lua reads them."""
+        return [
+            {"limit": each.limit, "is_monthly": each.period is Period.MONTH, "fields": self.cost_fields(each)}
+            for each in budgets
+        ]
+
+    def cost_fields(self, budget: Budget) -> list[str]:
+        """The fields of a day's usage whose sum counts against the budget."""
+        currency = self._settings.currency
+        return [f"{budget.owner} {tool} {currency} cost" for tool in TOOLS] if budget.owner else [currency]
+
+
+def _with_spending(budgets: list[Budget], spent: list[int]) -> list[Budget]:
+    for budget, amount in zip(budgets, spent, strict=True):
+        budget.spent = amount
+    return budgets
 
 
 @asynccontextmanager

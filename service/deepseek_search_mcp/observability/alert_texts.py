@@ -24,9 +24,9 @@ REDIS_RECOVERED = Alert("redis_recovered", "Redis is back", "Tool calls are serv
 
 
 def budget(used: Budget, is_spent: bool, settings: Settings) -> Alert:
-    name = f"the {used.period} budget of {f'profile {used.profile}' if used.profile else 'the service'}"
-    if used.profile:
-        to_raise = f"run `token set {used.profile} --{used.period}-budget AMOUNT`"
+    name = f"the {used.period} budget of {used.whose}"
+    if used.owner:
+        to_raise = f"run `token set {used.owner} --{used.period}-budget AMOUNT`"
     else:
         to_raise = f"change MCP_{'DAILY' if used.period is Period.DAY else 'MONTHLY'}_BUDGET and restart"
     advice = f"It renews at {used.renewal(settings.timezone)}. `usage` shows who spent it. To raise it, {to_raise}."

@@ -62,10 +62,7 @@ class Alerts:
             self._last_good_call_started = time.time() - (event.stats.upstream_seconds or 0) - POLL_SECONDS
         self._observe_account(event.outcome)
 
-    async def watch(self) -> None:
-        await asyncio.gather(self._watch_service(), self._watch_balance())
-
-    async def _watch_service(self) -> None:
+    async def watch_service(self) -> None:
         while True:
             await asyncio.sleep(POLL_SECONDS)
             self._check_expiries()
@@ -77,7 +74,7 @@ class Alerts:
                         self._once(name, alert, 32 * _DAY)
                     await self._send_due()
 
-    async def _watch_balance(self) -> None:
+    async def watch_balance(self) -> None:
         while self._settings.low_balance is not None:
             with suppress(RedisUnavailable):
                 if await self._store.claim_alert("balance_check", _HOUR):

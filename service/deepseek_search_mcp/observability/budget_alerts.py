@@ -52,4 +52,4 @@ class BudgetAlerts:
         """The names of the alerts that this budget has reached: none, that for 80%, or both."""
         levels = (80, 100) if budget.is_spent(self._settings.price) else (80,) if budget.is_nearly_spent else ()
         period_end = budget.period.next_start(budget.day)
-        return [f"budget:{level}:{budget.period}:{period_end}:{budget.profile or ''}" for level in levels]
+        return [f"budget:{level}:{budget.period}:{period_end}:{budget.owner}" for level in levels]

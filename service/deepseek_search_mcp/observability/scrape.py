@@ -57,7 +57,7 @@ class MetricsPage:
     def _budget_gauges(self, name: str, period: Period, budgets: list[Budget]) -> list[Metric]:
         labels = "scope", "profile", "currency"
         by_labels = {
-            ("profile" if budget.profile else "service", budget.profile or "", self._settings.currency): budget
+            (budget.scope, budget.owner, self._settings.currency): budget
             for budget in budgets
             if budget.period is period
         }

@@ -13,6 +13,7 @@ from redis.asyncio.connection import AbstractConnection
 from redis.asyncio.sentinel import SentinelManagedConnection
 from redis.exceptions import NoScriptError, ReadOnlyError, RedisError, ResponseError
 
+from ..background import supervise
 from .clients import close_client, wait_for_new_primary
 from .errors import translate
 
@@ -50,6 +51,7 @@ class PipelinedConnection:
 
     Measured against redis-py's pool, this saves over a tenth of a call's CPU: 0.13 ms instead of 0.74 ms for a call's
     three commands, with eight calls at once. The pool would also open a connection inside a command's time-out.
+    redis-py has no public interface for this, so pyproject.toml bounds its version.
 
     A background task connects and reconnects, so a slow handshake never uses up a command's time-out.
     """
@@ -95,13 +97,13 @@ class PipelinedConnection:
         self._unsent.append(command)
         self._has_unsent.set()
         self._watchdog = self._watchdog or self._next_tick()
-        self._task = self._task or asyncio.create_task(self._stay_connected())
+        self._task = self._task or asyncio.create_task(supervise("redis", self._stay_connected))
         return command.reply
 
     def subscribe(self, channel: str, on_message: Callable[[bytes], None]) -> None:
         """Must come before the first command. Messages that are published during an outage are lost."""
         self._subscriptions[channel] = on_message
-        self._task = self._task or asyncio.create_task(self._stay_connected())
+        self._task = self._task or asyncio.create_task(supervise("redis", self._stay_connected))
 
     def _next_tick(self) -> asyncio.TimerHandle:
         return asyncio.get_running_loop().call_later(_TICK, self._check_for_silence, time.monotonic() + _TICK)

@@ -20,7 +20,8 @@ from ..body import read_json_body
 from ..request import HttpRequest
 from ..response import Response
 from .catalog import catalog
-from .message import Message, error_response, parse_message, result_response, tool_arguments
+from .errors import error_response
+from .message import Message, parse_message, result_response, tool_arguments
 from .sdk import SdkServer
 from .tools import Tools
 

@@ -1,4 +1,4 @@
-"""JSON-RPC messages and error replies. The SDK's own errors repeat their input, and some inputs crash it."""
+"""JSON-RPC messages. The SDK's own errors repeat their input, and some inputs crash it."""
 
 import json
 import re
@@ -8,10 +8,9 @@ from typing import Any
 
 from ...core.errors import ServiceError
 from ...core.outcomes import Outcome
-from ..response import Response, error_headers
+from ..response import Response
 
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
-_PROTOCOL_ERRORS = (Outcome.BAD_VERSION, Outcome.UNKNOWN_TOOL, Outcome.BAD_PARAMS)
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,19 +53,6 @@ def tool_arguments(message: Message) -> dict[str, Any]:
 
 def result_response(message: Message, result: dict[str, object]) -> Response:
     return Response(Outcome.OK, 200, json.dumps({"jsonrpc": "2.0", "id": message.id, "result": result}).encode())
-
-
-def error_response(error: ServiceError, message: Message | None = None) -> Response:
-    """A failed tool call gets HTTP 200 and a tool result, because any other status ends some clients' sessions."""
-    outcome = error.outcome
-    reply: dict[str, object] = {"jsonrpc": "2.0", "id": message.id if message else None}
-    if message and message.is_tool_call and outcome not in _PROTOCOL_ERRORS:
-        status = 200
-        reply["result"] = {"content": [{"type": "text", "text": error.text}], "isError": outcome.is_error}
-    else:
-        status = outcome.status
-        reply["error"] = {"code": outcome.rpc_code, "message": error.text}
-    return Response(outcome, status, json.dumps(reply, separators=(",", ":")).encode(), error_headers(error))
 
 
 def _is_text(value: object) -> bool:

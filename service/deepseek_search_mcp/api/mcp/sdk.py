@@ -7,9 +7,8 @@ in turn. The SDK's own manager builds a transport and a session for each request
 
 import asyncio
 import json
-import logging
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 from typing import Any
 
 from mcp import types
@@ -19,6 +18,7 @@ from starlette.requests import Request
 from starlette.types import Message as AsgiMessage
 
 from ... import __version__
+from ...background import in_background
 from .message import Message
 
 _TRANSPORTS = 8
@@ -36,13 +36,10 @@ class SdkServer:
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
-        sessions = [asyncio.create_task(self._serve_forever()) for _ in range(_TRANSPORTS)]
-        try:
+        async with AsyncExitStack() as sessions:
+            for _ in range(_TRANSPORTS):
+                await sessions.enter_async_context(in_background("sdk", self._serve_forever))
             yield
-        finally:
-            for session in sessions:
-                session.cancel()
-            await asyncio.wait(sessions)
 
     async def answer(self, message: Message, params: dict[str, Any], result: types.ServerResult | None = None) -> bytes:
         """The body of the reply. `params` must be valid. `result` is needed for tools/list and tools/call."""
@@ -56,7 +53,8 @@ class SdkServer:
         async def send(event: AsgiMessage) -> None:
             sent.append(event)
 
-        transport = await self._idle.get()
+        while (transport := await self._idle.get()).is_terminated:  # Its session has failed while it was idle.
+            pass
         try:
             await transport.handle_request(scope, receive, send)
             start, content = sent
@@ -77,8 +75,8 @@ class SdkServer:
                 async with transport.connect() as (reader, writer):
                     self._idle.put_nowait(transport)
                     await self._server.run(reader, writer, options, stateless=True)
-            except Exception:
-                logging.getLogger(__name__).exception("")  # observability/log.py keeps only its type and location.
+            finally:
+                await transport.terminate()
 
     async def _prepared_result(self, _: object) -> types.ServerResult:
         request = self._server.request_context.request

@@ -11,13 +11,15 @@ from ...core.errors import ServiceError
 from ...core.outcomes import Outcome
 from ...core.repair import repair
 from ...core.requests import MIN_CHARS, FetchRequest, SearchRequest
+from ...core.results import Dropped
 from ...core.service import Service
+from ...core.text_worker import TextWorker
 from ...render.hits import render_hits
 from ...render.notes import bracketed, budget_note, cache_note, date_note, dropped_hits_notes
 from ...render.page import other_addresses, render_page
-from ..text_worker import TextWorker
+from .errors import TEXTS
 
-_HIT_COST_IN_CHARS = 200  # Rendering one hit takes about as long as ranking this much page text.
+_DROPPED = {Dropped.DATE: "older than `freshness` allows, or undated"}
 
 
 class Tools:
@@ -38,27 +40,26 @@ class Tools:
         except ServiceError as error:
             if error.outcome.is_error:
                 raise
-            # "No results" and "the page cannot be read" are results too, so they carry the notes.
-            notes += budget_note(context.stats.budgets, self._settings)
-            text = error.text + other_addresses(arguments.get("url", ""))
-            return error.outcome, bracketed(notes, MIN_CHARS - len(text)) + text
+            text = TEXTS.get(error.outcome, error.text) + other_addresses(arguments.get("url", ""))
+            return error.outcome, self._nothing_to_show(text, notes, context)
 
     async def _search(self, request: SearchRequest, notes: list[str], context: RequestContext) -> tuple[Outcome, str]:
-        result = await self._service.search(request, context)
-        notes = [
-            *notes,
-            *budget_note(context.stats.budgets, self._settings),
-            *dropped_hits_notes(result),
-            *cache_note(result.age),
-        ]
-        max_chars = request.output_limit(context.profile.output_limit(self._settings.max_output_chars))
-        render = partial(render_hits, result.hits, request.query, max_chars, request.need_content, notes)
-        chars = sum(len(hit.content) + _HIT_COST_IN_CHARS for hit in result.hits)
-        return result.outcome, await self._text_worker.run(render, chars)
+        async with self._service.search(request, context) as result:
+            if result.outcome is Outcome.NO_HITS:
+                return result.outcome, self._nothing_to_show(result.outcome.text, notes, context)
+            notes += budget_note(context.stats.budgets, self._settings)
+            notes += dropped_hits_notes(result, _DROPPED) + cache_note(result.age)
+            max_chars = request.output_limit(context.profile.output_limit(self._settings.max_output_chars))
+            render = partial(render_hits, result.hits, request.query, max_chars, request.need_content, notes)
+            return result.outcome, await self._text_worker.run(render, result.chars, context)
 
     async def _fetch(self, request: FetchRequest, notes: list[str], context: RequestContext) -> tuple[Outcome, str]:
-        result = await self._service.fetch(request, context)
-        notes = [*notes, *budget_note(context.stats.budgets, self._settings), *cache_note(result.age)]
-        max_chars = request.output_limit(context.profile.output_limit(self._settings.max_output_chars))
-        render = partial(render_page, result.page, request.url, max_chars, request.offset, request.question, notes)
-        return result.outcome, await self._text_worker.run(render, len(result.page.text))
+        async with self._service.fetch(request, context) as result:
+            notes += budget_note(context.stats.budgets, self._settings) + cache_note(result.age)
+            max_chars = request.output_limit(context.profile.output_limit(self._settings.max_output_chars))
+            render = partial(render_page, result.page, request.url, max_chars, request.offset, request.question, notes)
+            return result.outcome, await self._text_worker.run(render, len(result.page.text), context)
+
+    def _nothing_to_show(self, text: str, notes: list[str], context: RequestContext) -> str:
+        """That is a result too, so it carries the notes."""
+        return bracketed(notes + budget_note(context.stats.budgets, self._settings), MIN_CHARS - len(text)) + text

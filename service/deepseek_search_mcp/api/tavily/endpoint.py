@@ -1,7 +1,6 @@
 """What both Tavily routes share: the token, the body, the rate limit, and the form of replies."""
 
 import asyncio
-import json
 from collections.abc import Awaitable, Callable, Mapping
 from typing import Any
 
@@ -10,16 +9,14 @@ from ...auth.profiles import Tool
 from ...config.settings import Settings
 from ...core.context import RequestContext
 from ...core.errors import ServiceError
-from ...core.outcomes import Outcome
 from ...limits.rate_limiter import RateLimiter
 from ..authentication import authenticate, bearer_token
 from ..body import read_json_body
 from ..request import HttpRequest
-from ..response import Response, error_headers
+from ..response import Response
+from .errors import error_response
 
 Handler = Callable[[Mapping[str, Any], RequestContext], Awaitable[Response]]
-
-_RETRY_AFTER_QUEUE = "2"
 
 
 class TavilyEndpoint:
@@ -54,18 +51,7 @@ class TavilyEndpoint:
         return body
 
 
-def error_response(error: ServiceError) -> Response:
-    outcome, headers = error.outcome, error_headers(error)
-    if outcome is Outcome.QUEUE_TIMEOUT:
-        headers["retry-after"] = _RETRY_AFTER_QUEUE
-    return Response(outcome, outcome.tavily_status, to_json({"detail": {"error": error.text}}), headers)
-
-
 def common_fields(context: RequestContext, notes: list[str]) -> dict[str, object]:
     """`notice` is not one of Tavily's fields, so it is only there when it has something to say."""
     seconds = round(asyncio.get_running_loop().time() - context.started, 2)
     return {"response_time": seconds, "request_id": context.request_id} | ({"notice": " ".join(notes)} if notes else {})
-
-
-def to_json(document: object) -> bytes:
-    return json.dumps(document, ensure_ascii=False, separators=(",", ":")).encode(errors="replace")

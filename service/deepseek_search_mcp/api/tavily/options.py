@@ -1,14 +1,15 @@
 """The fields of Tavily's requests that have a meaning here. All others are accepted and ignored."""
 
 from collections.abc import Mapping
-from datetime import date
+from datetime import date, timedelta
 from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, ConfigDict, Field, PlainValidator
+from pydantic import BeforeValidator, ConfigDict, Field
 
-from ...config.sites import split_list
-from ...core.requests import Request
-from .filters import DOMAINS_RULE, Domain
+from ...core.batch import BatchRequest
+from ...core.domains import DOMAINS_RULE, Domains
+from ...core.repair import repair
+from ...core.requests import FRESHNESS_DAYS, DomainList, Request, SearchRequest
 
 MAX_URLS = 20
 _DATE_RULE = "a date such as 2026-01-31"
@@ -16,12 +17,6 @@ _DATE_RULE = "a date such as 2026-01-31"
 
 def _wants_content(value: object) -> object:
     return True if value in ("markdown", "text") else value
-
-
-_Domains = Annotated[
-    list[Annotated[Domain, PlainValidator(Domain.parse)]],
-    BeforeValidator(lambda value: split_list(value) if isinstance(value, str) else value),
-]
 
 
 class _Options(Request):
@@ -39,8 +34,8 @@ class SearchOptions(_Options):
 
     query: str = Field(pattern=r"\S", description="a string of valid Unicode that is not blank")
     max_results: int = Field(5, description="an integer")
-    include_domains: _Domains = Field([], description=DOMAINS_RULE)
-    exclude_domains: _Domains = Field([], description=DOMAINS_RULE)
+    include_domains: DomainList = Field(Domains(), description=DOMAINS_RULE)
+    exclude_domains: DomainList = Field(Domains(), description=DOMAINS_RULE)
     time_range: str | None = Field(
         None, pattern="^(day|week|month|year|[dwmy])$", description="day, week, month or year"
     )
@@ -51,6 +46,19 @@ class SearchOptions(_Options):
         False, description='true, false, "markdown" or "text"'
     )
 
+    def to_request(self, today: date) -> tuple[SearchRequest, list[str]]:
+        """Also returns notes on what had to be changed."""
+        arguments, notes = repair("search", {"query": self.query, "count": self.max_results}, lenient=True)
+        by_initial = {period[0]: days for period, days in FRESHNESS_DAYS.items()}
+        days = by_initial[self.time_range[0]] if self.time_range else self.days
+        filters = {
+            "include_domains": self.include_domains,
+            "exclude_domains": self.exclude_domains,
+            "earliest": self.start_date or (today - timedelta(days=days) if days else None),
+            "latest": self.end_date,
+        }
+        return SearchRequest.parse({"count": 5, "need_content": self.include_raw_content} | arguments | filters), notes
+
 
 class ExtractOptions(_Options):
     example = '{"urls": ["https://example.com/docs"]}'
@@ -59,3 +67,6 @@ class ExtractOptions(_Options):
         min_length=1, max_length=MAX_URLS, description=f"a URL, or a list of 1 to {MAX_URLS} URLs"
     )
     query: str = Field("", max_length=10**6, description="a string of valid Unicode")
+
+    def to_request(self, max_chars: int) -> BatchRequest:
+        return BatchRequest(self.urls, self.query, max_chars, self.example)

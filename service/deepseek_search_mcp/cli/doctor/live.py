@@ -46,10 +46,12 @@ async def check_live(settings: Settings, credentials: Credentials) -> AsyncItera
         for tool in ("search", "fetch"):
             replies.clear()
             try:
-                if tool == "search":
-                    await service.search(_SEARCH, RequestContext(PROFILE))
-                else:
-                    await service.fetch(_FETCH, RequestContext(PROFILE))
+                context = RequestContext(PROFILE)
+                async with (
+                    service.search(_SEARCH, context) if tool == "search" else service.fetch(_FETCH, context) as result
+                ):
+                    if result.outcome is Outcome.NO_HITS:
+                        raise ServiceError(result.outcome)
             except ServiceError as error:
                 # For a search reply that the core could not read, the checks below say what is wrong with it.
                 if not (tool == "search" and replies and error.outcome is Outcome.UPSTREAM_MALFORMED):

@@ -21,7 +21,7 @@ async def check_refusals(settings: Settings, credentials: Credentials) -> list[F
             return []
     spent = [
         note(
-            f"{f'Profile {budget.profile}' if budget.profile else 'The service'} has spent its {budget.period} budget. "
+            f"{budget.whose[0].upper()}{budget.whose[1:]} has spent its {budget.period} budget. "
             f"Wait until {budget.renewal(settings.timezone)}, or raise it."
         )
         for budget in status.budgets

@@ -1,20 +1,17 @@
 -- Refuses, queues or admits a call. An admitted call is charged, and its billing is 'unknown' until it is settled.
 -- Returns {verdict, 1 if the worker was forgotten, ms until an open breaker lets a call through, spending before it}.
-local call, day, currency, price = parse(ARGV[4]), ARGV[5], ARGV[6], ARGV[7]
-local breaker_threshold = tonumber(ARGV[8])
--- In the order of `spending`. nil is no cap.
-local budgets = {tonumber(ARGV[9]), tonumber(ARGV[10]), tonumber(ARGV[11]), tonumber(ARGV[12])}
+local call, day, currency, price = parse(args.call), args.day, args.currency, args.price
 local record = base .. 'call:' .. call.id
-local spent = spending(day, call.profile, currency, budgets[1] or budgets[2])
+local spent = spending(day, args.budgets)
 
 if redis.call('EXISTS', record) == 1 then return {'admitted', 0, 0, spent} end
 if redis.call('ZSCORE', DONE, call.id) then return {'already_settled', 0, 0, spent} end
 reap()
 
-local paused_ms, is_probe = breaker_wait(call.tool, breaker_threshold)
+local paused_ms, is_probe = breaker_wait(call.tool, args.breaker_threshold)
 local refusal = paused_ms > 0 and 'breaker_open'
-for index = 1, 4 do
-  if budgets[index] and spent[index] + price > budgets[index] then refusal = 'over_budget' end
+for index, budget in ipairs(args.budgets) do
+  if spent[index] + price > budget.limit then refusal = 'over_budget' end
 end
 if refusal then
   withdraw(call)

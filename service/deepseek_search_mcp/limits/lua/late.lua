@@ -1,3 +1,3 @@
 -- Makes pacing count a request from now, because it was delayed after its admission, for example by a TLS handshake.
-pace(parse(ARGV[4]), now)
+pace(parse(args.call), now)
 return 0

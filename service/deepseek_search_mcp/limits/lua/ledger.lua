@@ -1,7 +1,7 @@
 -- A day's usage is one hash. An account is "<profile> <tool> <currency>"; money is whole millionths.
-local DONE = KEYS[1] .. 'done'
+local DONE = base .. 'done'
 
-local function usage_key(day) return KEYS[1] .. 'usage:' .. day end
+local function usage_key(day) return base .. 'usage:' .. day end
 
 local function book(day, field, change)
   if redis.call('HINCRBY', usage_key(day), field, change) == 0 then redis.call('HDEL', usage_key(day), field) end
@@ -24,18 +24,18 @@ local function mark_done(id)
   return first
 end
 
--- Returns what was spent: {the service's month, the profile's month, the service's day, the profile's day}.
+-- Returns what was spent of each budget: the sum of its `fields` on that day or, if `is_monthly`, in its month.
 -- A month is the sum of its days, so it also counts days from before a monthly budget was set.
-local function spending(day, profile, currency, with_month)
-  local function on(some_day)
-    local spent = redis.call('HMGET', usage_key(some_day), currency,
-      profile .. ' search ' .. currency .. ' cost', profile .. ' fetch ' .. currency .. ' cost')
-    return tonumber(spent[1] or 0), (spent[2] or 0) + (spent[3] or 0)
+local function spending(day, budgets)
+  local spent = {}
+  for index, budget in ipairs(budgets) do
+    spent[index] = 0
+    for number = 1, budget.is_monthly and 31 or 1 do
+      local some_day = budget.is_monthly and string.sub(day, 1, 8) .. string.format('%02d', number) or day
+      for _, amount in ipairs(redis.call('HMGET', usage_key(some_day), unpack(budget.fields))) do
+        spent[index] = spent[index] + (amount or 0)
+      end
+    end
   end
-  local by_service, by_profile = 0, 0
-  for number = 1, with_month and 31 or 0 do
-    local service_part, profile_part = on(string.sub(day, 1, 8) .. string.format('%02d', number))
-    by_service, by_profile = by_service + service_part, by_profile + profile_part
-  end
-  return {by_service, by_profile, on(day)}
+  return spent
 end

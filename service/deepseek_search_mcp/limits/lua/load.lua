@@ -1,8 +1,8 @@
 -- Returns {slots in use, calls waiting}.
 local waiting = 0
 for _, tool in ipairs({'search', 'fetch'}) do
-  for _, profile in ipairs(redis.call('ZRANGE', KEYS[1] .. 'turns:' .. tool, 0, -1)) do
-    waiting = waiting + redis.call('ZCARD', KEYS[1] .. 'lane:' .. tool .. ':' .. profile)
+  for _, profile in ipairs(redis.call('ZRANGE', base .. 'turns:' .. tool, 0, -1)) do
+    waiting = waiting + redis.call('ZCARD', base .. 'lane:' .. tool .. ':' .. profile)
   end
 end
-return {redis.call('ZCOUNT', KEYS[1] .. 'slots', now + 1, '+inf'), waiting}
+return {redis.call('ZCOUNT', base .. 'slots', now + 1, '+inf'), waiting}

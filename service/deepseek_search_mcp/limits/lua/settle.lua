@@ -1,7 +1,6 @@
 -- Ends a call, whether it waited or ran: frees what it held, and reclassifies its charge once.
 -- Returns how the call changed its tool's circuit breaker.
-local call, billing, outcome = parse(ARGV[4]), ARGV[5], ARGV[6]
-local health, breaker_threshold = ARGV[7], tonumber(ARGV[8])
+local call, billing, outcome = parse(args.call), args.billing, args.outcome
 local breaker_change = 'unchanged'
 local record = base .. 'call:' .. call.id
 
@@ -12,11 +11,10 @@ if charged then
   local day, currency, price = string.match(charged, '(%S+) (%S+) (%S+)')
   local account = call.profile .. ' ' .. call.tool .. ' ' .. currency
   redis.call('DEL', record)
-  -- A call that gave its lease back to share another's request is counted by saving.lua instead.
-  if outcome ~= 'cached' then book(day, account .. ' ' .. billing .. ' ' .. outcome, 1) end
+  if outcome then book(day, account .. ' ' .. billing .. ' ' .. outcome, 1) end
   book(day, account .. ' unknown unsettled', -1)
   if billing == 'free' and price ~= '0' then charge(day, account, currency, '-' .. price) end
-  breaker_change = breaker_record(call, health, breaker_threshold)
+  breaker_change = breaker_record(call, args.health, args.breaker_threshold)
 end
 reap()
 dispatch()

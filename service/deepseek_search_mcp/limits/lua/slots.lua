@@ -1,7 +1,6 @@
 -- Slots and pacing, for the scripts that admit, settle and tick.
 -- A call id names one call: "<worker> <serial> <tool> <profile's max_concurrency, or 0> <profile>".
-local base, slot_count = KEYS[1], tonumber(ARGV[1])
-local qps = {search = tonumber(ARGV[2]), fetch = tonumber(ARGV[3])}
+local slot_count, qps = args.slots, args.qps
 local SLOTS, HELD = base .. 'slots', base .. 'held'
 local LEASE_MS, PACE_MS, IDLE_MS = 8000, 1100, 900000
 

@@ -1,10 +1,10 @@
--- Renews the leases in ARGV[5..], restoring any that is gone, and moves the queue on.
+-- Renews the worker's leases, restoring any that is gone, and moves the queue on.
 -- Returns {1 if the worker was forgotten, ms until pacing next lets a waiter go or 0, its offered call ids...}.
-local worker = ARGV[4]
+local worker = args.worker
 reap()
 local reply = {heartbeat(worker), 0}
-for i = 5, #ARGV do
-  if not redis.call('ZSCORE', DONE, ARGV[i]) then hold(parse(ARGV[i]), LEASE_MS) end
+for _, id in ipairs(args.leases) do
+  if not redis.call('ZSCORE', DONE, id) then hold(parse(id), LEASE_MS) end
 end
 dispatch()
 

@@ -1,5 +1,5 @@
 -- Counts a request in its profile's window. Returns 0, or the milliseconds until there is room.
-local key, id, limit = KEYS[1] .. 'window:' .. ARGV[1], ARGV[2], tonumber(ARGV[3])
+local key, id, limit = base .. 'window:' .. args.window, args.id, args.limit
 local SPAN_MS = 60000
 
 if redis.call('ZSCORE', key, id) then return 0 end

@@ -5,6 +5,8 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Self, TypeVar
 
+from .context import RequestContext
+
 T = TypeVar("T")
 
 _LONG_TEXT_CHARS = 30_000
@@ -20,7 +22,7 @@ class TextWorker:
     def __exit__(self, *_: object) -> None:
         self._pool.shutdown()
 
-    async def run(self, work: Callable[[], T], chars: int) -> T:
+    async def run(self, work: Callable[[], T], chars: int, context: RequestContext) -> T:
         """`chars` is how much text `work` reads."""
         if chars < _LONG_TEXT_CHARS:
             return work()

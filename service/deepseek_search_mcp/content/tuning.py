@@ -1,0 +1,51 @@
+"""The numbers that decide which passages of a page are shown. They were chosen with `ops/bench passages`."""
+
+# What a term of the question is worth, beside a word.
+PAIR_WEIGHT = 0.2  # Two words in the question's order. More favours exact phrases over paraphrases.
+CHARACTER_WEIGHT = 0.3  # One Chinese character. More finds abbreviations, and also unrelated words.
+CHARACTER_PAIR_WEIGHT = 0.5  # Two in a row. Most words are pairs, but half of all pairs are not words.
+IDENTIFIER_WEIGHT = 2.5  # A version, flag or code. More lets a passing mention beat the topic.
+BEGINS_ALIKE = 0.4  # A word with the same beginning. More helps languages without a stemmer, and confuses English.
+IN_PAGE_TITLE = 0.5  # A word of the page's title says which page was meant, and less about which part.
+PAIR_GAP = 6  # The characters that may lie inside a pair, as in "end of file". More pairs words that are unrelated.
+
+# BM25.
+SATURATION = 1.5  # More lets one repeated term beat several different ones.
+LENGTH_PENALTY = 0.75  # More favours short passages, which match by chance less often but hold less.
+
+# What is added to a passage's own score. More of each finds answers that do not repeat the question, and blurs others.
+BLOCK_WEIGHT = 0.15  # Its paragraph, list or table.
+SECTION_WEIGHT = 0.2  # Its section's text.
+PARENT_WEIGHT = 1.3  # The text of the sections beside its own, such as a chapter of a law.
+HEADING_WEIGHT = 0.4  # Its section's title.
+OUTER_HEADING_WEIGHT = 0.4  # The titles above that.
+AFTER_MATCH_WEIGHT = 0.4  # A match before it. An answer often follows the words that were asked for.
+BEFORE_MATCH_WEIGHT = 0.25  # A match after it.
+FADE = 0.35  # What is left of those two for each passage in between. More gives longer runs, and fewer of them.
+
+# What a score is multiplied by.
+INTRODUCTION, INTRODUCTION_CHARS = 1.4, 4000  # A page's start often sums it up. More crowds out the details.
+WITHOUT_IDENTIFIER = 0.3  # It lacks the question's version or flag. Less hides what only describes it.
+MERE_MENTION = 0.4  # It mentions an identifier that has a section of its own. Less hides later remarks on it.
+TABLE_OF_CONTENTS = 0.15  # It matches many questions and answers none, unless it was mistaken for one.
+MENU = 0.4  # Short lines without sentences. Less also hides real lists of names.
+MENU_ENTRIES, MENU_ENTRY_CHARS = 4, 35  # The fewest lines of a menu, and their greatest mean length.
+
+# Grades, as shares of the best passage's score. Higher ones give shorter replies that miss more.
+STRONG = 0.7  # It may bring its section.
+GOOD = 0.35  # It is counted if it is left out, and it is shown beside an exact answer.
+WEAK = 0.05  # It is never shown, however good its section.
+
+# The share of the reply that one unit may take, for the best passage, a strong one and any other.
+# More keeps answers whole, and leaves less room for the case that the best passage is the wrong one.
+SECTION_SHARES = (0.6, 0.3, 0.0)
+LIST_SHARES = (0.6, 0.3, 0.1)  # Also for tables and code.
+PARAGRAPH_SHARES = (0.35, 0.12, 0.1)
+NAMED_SECTION_START = 0.75  # For the start of a section that was asked for, if the whole does not fit.
+NAMED = 0.6  # A section was asked for if its headings cover this much of the question. Less takes near misses for it.
+
+# Sizes, in characters.
+PASSAGE_CHARS = 300  # Shorter passages fill a reply more exactly, and each has fewer words to match.
+SHORTEST_BLOCK = 60  # A shorter paragraph joins the next, as it is mostly a label for it.
+LONGEST_JOINED_BLOCK = 4000  # A longer list is split, because it could never be shown whole.
+CHARS_FOR_EACH_MISS = 250  # A reply is full after one miss for each of these. Less fills it with small, weak passages.

@@ -1,0 +1,98 @@
+"""Fetches several pages for one request. Each distinct page is a call of its own, and all share one deadline."""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass, field
+from functools import partial
+from typing import NamedTuple
+
+from .context import RequestContext
+from .errors import ServiceError
+from .outcomes import Outcome
+from .page_memory import PageMemory
+from .policy import check_tool
+from .repair import repair
+from .requests import FetchRequest
+from .results import Page, page_address
+from .service import Service
+from .text_worker import TextWorker
+from .url_guard import public_url
+
+Render = Callable[[Page, str | None, int], bytes]  # It gets the page, the question and the most characters.
+
+_FINISHED_PAGES_BYTES = 32 * 2**20  # For pages that wait for the slowest page of their request.
+_BYTES_FOR_A_CHARACTER = 3  # As for Chinese in UTF-8.
+
+
+class BatchRequest(NamedTuple):
+    urls: list[str]
+    question: str
+    max_chars: int  # For each page.
+    example: str  # Of a correct call, for a URL that is refused.
+
+
+@dataclass
+class BatchPage:
+    address: str
+    context: RequestContext
+    spellings: list[str] = field(default_factory=list)  # The URLs in the request that name this page.
+    outcome: Outcome = Outcome.OK
+    error: ServiceError | None = None
+    rendered: bytes = b""
+
+
+@dataclass
+class BatchFetcher:
+    service: Service
+    text_worker: TextWorker
+    count_request: Callable[[RequestContext], Awaitable[None]]  # Against the rate limit.
+    to_service_error: Callable[[Exception, RequestContext], ServiceError]
+    queue_seconds: float
+    _memory: PageMemory = field(default_factory=lambda: PageMemory(_FINISHED_PAGES_BYTES))
+
+    @asynccontextmanager
+    async def fetch(
+        self, request: BatchRequest, context: RequestContext, render: Render
+    ) -> AsyncIterator[list[BatchPage]]:
+        """The first page has already been counted against the rate limit, as the request itself."""
+        check_tool("fetch", context.profile)
+        pages = _distinct_pages(request.urls, context)
+        most = _BYTES_FOR_A_CHARACTER * request.max_chars
+        with self._memory.hold(context) as memory:
+            await memory.wait_for_room(self.queue_seconds)
+            memory.add(most * sum(len(page.spellings) for page in pages))
+
+            async def get(page: BatchPage) -> None:
+                try:
+                    if page is not pages[0]:
+                        await self.count_request(page.context)
+                    page.outcome, page.rendered = await self._fetch_and_render(page, request, render)
+                except Exception as error:  # One page's failure must not lose the others, which may have been paid for.
+                    page.error = self.to_service_error(error, page.context).with_traceback(None)
+                    page.outcome = page.error.outcome
+                memory.add((len(page.rendered) - most) * len(page.spellings))
+
+            await asyncio.gather(*map(get, pages))
+            yield pages
+
+    async def _fetch_and_render(self, page: BatchPage, batch: BatchRequest, render: Render) -> tuple[Outcome, bytes]:
+        """The page is cut as soon as it arrives, so that the whole of it is never held while others are awaited."""
+        question = repair("fetch", {"question": batch.question}, lenient=True).arguments
+        request = FetchRequest.parse({"url": page.address, **question}, batch.example)
+        async with self.service.fetch(request, page.context) as result:
+            if result.outcome is Outcome.PAGE_WALL:
+                raise ServiceError(Outcome.PAGE_WALL)
+            work = partial(render, result.page, request.question, request.output_limit(batch.max_chars))
+            chars = len(result.page.text) if request.question else 0
+            return result.outcome, await self.text_worker.run(work, chars, page.context)
+
+
+def _distinct_pages(urls: list[str], context: RequestContext) -> list[BatchPage]:
+    pages: dict[str, BatchPage] = {}
+    for url in dict.fromkeys(urls):
+        address = str(repair("fetch", {"url": url}, lenient=True).arguments.get("url", ""))
+        with suppress(ValueError):  # It is refused later, with the reason.
+            address = page_address(public_url(address))
+        pages.setdefault(address, BatchPage(address, context.for_part(len(pages)))).spellings.append(url)
+    return list(pages.values())
