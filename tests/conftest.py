@@ -51,6 +51,12 @@ def own_redis():
 
 
 @pytest.fixture
+def cache_redis():
+    with RedisServer("cache") as server:
+        yield server
+
+
+@pytest.fixture
 def checkout():
     with copy_of_checkout() as folder:
         yield folder

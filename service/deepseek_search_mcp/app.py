@@ -26,6 +26,7 @@ from .core.service import Service
 from .core.text_worker import TextWorker
 from .deepseek.client import DeepSeekClient
 from .limits.admission import Admission
+from .limits.housekeeping import keep_ledger
 from .limits.ledger import Ledger
 from .limits.rate_limiter import RateLimiter
 from .limits.store import open_limit_store
@@ -84,6 +85,7 @@ class App:
 
         store = await enter(open_limit_store(settings, partial(reporter.redis_failed, "limits")))
         ledger = Ledger(store, settings)
+        await enter(in_background("ledger", partial(keep_ledger, ledger)))
         admission = self._admission = await enter(Admission(store, ledger, settings, reporter.breaker_changed))
         cache = await enter(open_cache(settings, credentials, partial(reporter.redis_failed, "cache")))
         deepseek = await enter(DeepSeekClient(settings, credentials))
@@ -106,10 +108,11 @@ class App:
 
         if settings.tavily_api:
             search = Search(service, text_worker, settings)
+            count, report = rate_limiter.count_or_refuse, partial(reporter.request_ended, status=200)
             fetcher = BatchFetcher(
-                service, text_worker, rate_limiter.count_or_refuse, reporter.to_service_error, settings.queue_seconds
+                service, text_worker, count, reporter.to_service_error, report, settings.queue_seconds
             )
-            extract = Extract(fetcher, settings, reporter)
+            extract = Extract(await enter(fetcher), settings, reporter)
             base = settings.path.rstrip("/")
             endpoints[f"{base}/search"] = TavilyEndpoint("search", search, rate_limiter, credentials, settings)
             endpoints[f"{base}/extract"] = TavilyEndpoint("fetch", extract, rate_limiter, credentials, settings)

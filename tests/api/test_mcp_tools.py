@@ -194,7 +194,7 @@ async def test_lone_surrogates_and_controls_never_reach_the_client(client, fake)
     dirty = "a\ud83d\x00\x1b[0mb"
     hit = dict.fromkeys(("title", "site_name", "summary", "content"), dirty) | {"url": PAGE + dirty}
     fake.ask("set", raw={"dirty": json.dumps({"results": [hit], "title": dirty, "content": dirty})})
-    assert (await client.search("mock-raw=dirty", need_content=True)).text.count("a[0mb") == 5
+    assert (await client.search("mock-raw=dirty", need_content=True)).text.count("a[0mb") == 3  # No repeats.
     assert (await client.fetch("mock-raw=dirty")).text.count("a[0mb") == 2
 
 

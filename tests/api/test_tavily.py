@@ -10,44 +10,10 @@ import pytest
 from tests.support.accounts import finish
 from tests.support.client import Client, start
 from tests.support.service import NEAR_NOON, profiles, token
+from tests.support.tavily import MARK, PAGE, Tavily, assert_error, sent
 from tests.support.waiting import until
 
 pytestmark = pytest.mark.anyio
-MARK = "zqmarker"
-PAGE = "https://example.com/"
-
-
-class Tavily:
-    def __init__(self, service, profile="alice"):
-        self.service, self.profile = service, profile
-
-    async def post(self, route, body, **options):
-        return await Client(f"{self.service.url}/{route}", self.profile).send(body, **options)
-
-    async def search(self, query="widgets", **fields):
-        return await self.post("search", {"query": query, **fields})
-
-    async def extract(self, *paths, **fields):
-        return await self.post("extract", {"urls": [PAGE + path for path in paths], **fields})
-
-
-@pytest.fixture
-def tavily(app):
-    return lambda tokens=None, **settings: Tavily(app(tokens, MCP_TAVILY_API="true", **settings))
-
-
-def sent(fake):
-    return [request["body"] for request in fake.ask("seen")["seen"]]
-
-
-def assert_error(answer, status, outcome):
-    assert (answer.status, answer.outcome, list(answer.json), list(answer.json["detail"])) == (
-        status,
-        outcome,
-        ["detail"],
-        ["error"],
-    )
-    assert MARK not in answer.body.decode()
 
 
 async def test_the_routes_are_off_by_default(service):
@@ -107,7 +73,7 @@ async def test_filters_become_operators_where_they_fit_and_domains_always_bind(t
     today = datetime.now(ZoneInfo(NEAR_NOON)).date()
     assert [(body["query"], body["count"]) for body in sent(fake)] == [
         ("q site:a.example OR site:b.example/docs after:2026-01-01 before:2026-03-01 -site:ads.a.example", 5),
-        (("word " * 25).strip(), 50),
+        ("word " * 18 + "site:a.example OR site:b.example/docs", 50),
         *((f"q after:{today - timedelta(days=days)}", 5) for days in (7, 3)),
     ]
 
@@ -115,7 +81,7 @@ async def test_filters_become_operators_where_they_fit_and_domains_always_bind(t
 async def test_bad_fields_are_400_and_free(tavily, fake):
     api = tavily()
     bad = [{"query": " "}, {"query": "a\ud83d"}, {"max_results": MARK}, {"start_date": MARK}, {"time_range": MARK}]
-    bad += [{"include_domains": [f"{MARK} x"]}, {"exclude_domains": [None]}, {"include_raw_content": MARK}]
+    bad += [{"include_domains": [f"{MARK} x"]}, {"exclude_domains": {MARK: 1}}, {"include_raw_content": MARK}]
     for fields in bad:
         assert_error(await api.search(**fields), 400, "bad_argument")
     for body in ([], {}, {"urls": []}, {"urls": [PAGE] * 21}, {"urls": [[MARK]]}):

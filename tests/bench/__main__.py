@@ -1,5 +1,5 @@
-"""ops/bench [speed | limits | memory | soak | EXPERIMENT ...]   prints a table and writes bench.json
-ops/bench passages DATA_FOLDER"""
+"""ops/bench [speed | limits | memory | sharing | team | shapes | soak | EXPERIMENT ...]   also writes bench.json
+ops/bench [search | passages | manuals] DATA_FOLDER ..."""
 
 import json
 import os
@@ -13,15 +13,17 @@ from rich.console import Console
 from rich.progress import Progress
 from rich.table import Table
 
-from . import limits, memory, passages, soak, speed
+from . import limits, memory, passages, search, shapes, soak, speed
 from .rig import Rig
 
 SUITES = {
     "speed": speed.EXPERIMENTS,
     "limits": limits.EXPERIMENTS,
     "memory": memory.EXPERIMENTS,
+    "shapes": shapes.EXPERIMENTS,
     "soak": soak.EXPERIMENTS,
 }
+ON_DATA = {"search": search.main, "passages": passages.main}
 CHOICES = {experiment.__name__: [experiment] for suite in SUITES.values() for experiment in suite} | SUITES
 
 
@@ -46,8 +48,8 @@ async def measure(experiments):
 
 
 def main(names):
-    if names[0] == "passages" and len(names) == 2:
-        return passages.main(Path(names[1]))
+    if names[0] in ON_DATA and len(names) > 1:
+        return ON_DATA[names[0]](*map(Path, names[1:]))
     if not CHOICES.keys() >= set(names):
         sys.exit(f"{__doc__}\nExperiments: {', '.join(CHOICES)}")
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)

@@ -89,8 +89,8 @@ def xquad_pages(path):
         yield page
 
 
-def load(folder):
-    for path in sorted(folder.rglob("*.json")):
+def load(folders):
+    for path in sorted(path for folder in folders for path in folder.glob("*.json")):
         is_xquad = path.name.startswith("xquad")
         yield path.stem, list(xquad_pages(path)) if is_xquad else json.loads(path.read_text(encoding="utf-8"))
 
@@ -118,8 +118,8 @@ def shapes(sets):
     yield "short sections", "## A heading\n\nA short section on widgets.\n\n" * 30, "widget heading"
 
 
-def main(folder):
-    sets = dict(load(folder))
+def main(*folders):
+    sets = dict(load(folders))
     print(f"Whole evidence in a reply of {MAX_CHARS} characters:\n  {'set':<10} questions    ours  plain BM25")
     for name, documents in sets.items():
         count = sum(len(document["questions"]) for document in documents)

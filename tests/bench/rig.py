@@ -21,6 +21,9 @@ from tests.support.redis_server import RedisServer
 from tests.support.service import Service, token
 from tests.support.waiting import free_port, listening, wait_for
 
+from . import texts
+
+QUERY = f"{texts.QUERY} -mock-raw=hits"  # As an exclusion, the fake's script is not among the words that are ranked.
 # Every limit is checked, and none is reached.
 LIMITS = {"MCP_WORKERS": 1, "MCP_DAILY_BUDGET": 10**6, "DEEPSEEK_SEARCH_QPS": 10**6, "DEEPSEEK_FETCH_QPS": 10**6}
 
@@ -32,6 +35,7 @@ class Rig(contextlib.AsyncExitStack):
         self.folder = Path(self.enter_context(tempfile.TemporaryDirectory()))
         self.redis = self.enter_context(RedisServer())
         self.fake = self.enter_context(FakeProcess())
+        self.fake.ask("set", raw={"hits": texts.search_reply(), "pages": texts.search_reply(need_content=True)})
         self.http = await self.enter_async_context(aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0)))
         return self
 
@@ -76,7 +80,7 @@ class Rig(contextlib.AsyncExitStack):
 
         return call
 
-    def search(self, url, query="弹簧 widget tuning", profile="alice", reconnect=False, **arguments):
+    def search(self, url, query=QUERY, profile="alice", reconnect=False, **arguments):
         return self.post(
             url,
             message("tools/call", name="search", arguments={"query": query, **arguments}),
@@ -116,7 +120,8 @@ async def pressure(call, concurrency, gap=0.001):
 
 
 def cpu(*processes):
-    return sum(sum(process.cpu_times()[:2]) for process in processes)
+    """Seconds, from Linux's CPU clock of each process. /proc counts only hundredths."""
+    return sum(time.clock_gettime(~process.pid << 3 | 2) for process in processes)
 
 
 async def cpu_ms(processes, call, count):

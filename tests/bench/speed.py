@@ -16,11 +16,10 @@ from tests.support.nginx import Nginx
 from tests.support.redis_server import RedisServer
 from tests.support.service import profiles, token
 
-from .rig import cpu, cpu_ms, percentile, pressure, ratios, run, spread
+from .rig import QUERY, cpu, cpu_ms, percentile, pressure, ratios, run, spread
 
 ROUNDS = 7
-TAVILY = {"query": "弹簧 widget tuning", "max_results": 10}
-WHOLE = {"max_chars": 20000}  # every summary uncut, as the baselines return them
+TAVILY = {"query": QUERY, "max_results": 10}
 
 
 async def interleaved(contestants):
@@ -42,18 +41,22 @@ async def cpu_for_a_call(rig):
     figures = await interleaved(
         {
             "typed FastMCP": ([typed], rig.search(typed_url), 150),
-            "search": (ours.workers, rig.search(ours.url, **WHOLE), 500),
+            "search": (ours.workers, rig.search(ours.url), 500),
             "plain FastMCP": ([plain], rig.search(plain_url), 300),
             "typed FastMCP, new connections": ([typed], rig.search(typed_url, reconnect=True), 150),
-            "search, new connections": (ours.workers, rig.search(ours.url, reconnect=True, **WHOLE), 400),
+            "search, new connections": (ours.workers, rig.search(ours.url, reconnect=True), 400),
             "search through Tavily's route": (
                 ours.workers,
                 rig.post(f"{ours.url}/search", TAVILY, token("alice")),
                 400,
             ),
-            "search with metrics on": (metered.workers, rig.search(metered.url, **WHOLE), 300),
-            "search from the cache": (cached.workers, rig.search(cached.url, **WHOLE), 500),
-            "search with need_content": (ours.workers, rig.search(ours.url, need_content=True), 40),
+            "search with metrics on": (metered.workers, rig.search(metered.url), 300),
+            "search from the cache": (cached.workers, rig.search(cached.url), 500),
+            "search with need_content": (
+                ours.workers,
+                rig.search(ours.url, QUERY.replace("=hits", "=pages"), need_content=True),
+                40,
+            ),
             "question on 100,000 chars": (
                 ours.workers,
                 rig.fetch(ours.url, "mock-chars=100000", question="widget 弹簧"),
@@ -80,8 +83,8 @@ async def cpu_for_a_call(rig):
 async def added_latency(rig):
     nginx = rig.enter_context(Nginx.host(rig.serve().port))
     calls = {
-        "direct": rig.post(f"{rig.fake.url}/v1/tools/search", {"query": "弹簧 widget tuning"}, API_KEY),
-        "through nginx": rig.search(nginx.plain_url, **WHOLE),
+        "direct": rig.post(f"{rig.fake.url}/v1/tools/search", {"query": QUERY}, API_KEY),
+        "through nginx": rig.search(nginx.plain_url),
         "plain FastMCP": rig.search(rig.baseline("plain")[0]),
     }
     added, everything, chance = defaultdict(list), defaultdict(list), random.Random(1)

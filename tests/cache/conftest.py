@@ -1,13 +1,5 @@
 import pytest
 
-from tests.support.redis_server import RedisServer
-
-
-@pytest.fixture
-def cache_redis():
-    with RedisServer("cache") as server:
-        yield server
-
 
 @pytest.fixture
 def cache_on(own_redis, cache_redis):

@@ -45,11 +45,31 @@ async def test_a_repeated_search_is_a_saving_even_with_the_budget_spent(cached, 
     first, again, shorter = await client.search(), await client.search(), await client.search(max_chars=900)
     assert [first.outcome, again.outcome, shorter.outcome] == ["ok", "cached", "cached"]
     assert re.findall("^URL.*", again.text, re.M) == re.findall("^URL.*", first.text, re.M)
-    assert (await client.search(count=3)).outcome == "service_budget"
+    assert (await client.search(count=11)).outcome == "service_budget"
     (row,) = service.usage()
     assert (row["billed"], row["cached"], row["cost"], row["saved"]) == (1, 2, "0.005", "0.01")
     tools = (await client.send(message("tools/list"))).json["result"]["tools"]
     assert "further offsets and questions on it are free" in tools[1]["description"]
+
+
+async def test_an_entry_answers_the_same_query_in_another_form_or_with_less(cached, fake):
+    client = Client(cached().url)
+    await client.search("Redis OR  Valkey", count=8, need_content=True)
+    smaller = await client.search(" redis OR valkey", count=3)
+    assert (smaller.outcome, smaller.text.count("\nURL: "), "Page text" in smaller.text) == ("cached", 3, False)
+    assert (await client.search("REDIS OR VALKEY", count=5, need_content=True)).outcome == "cached"
+    assert outcomes([await client.search("redis or valkey", count=3), await client.search("redis OR valkey")]) == {
+        "ok": 2
+    }
+    assert (await client.search("redis or valkey", count=3, need_content=True)).outcome == "ok"
+    assert fake.ask("seen")["seen"][0]["body"]["query"] == "Redis OR  Valkey"
+
+
+async def test_tracking_parameters_do_not_make_another_page(cached, fake):
+    client = Client(cached().url)
+    paths = ["p?id=1&utm_source=a", "p?id=1", "p?gclid=b&id=1", "p?id=2"]
+    assert [(await client.fetch(path)).outcome for path in paths] == ["ok", "cached", "cached", "ok"]
+    assert fake.ask("seen")["seen"][0]["body"]["url"].endswith(paths[0])
 
 
 async def test_entries_expire_and_failures_are_not_kept(cached, cache_redis, fake):
@@ -120,7 +140,8 @@ async def test_calls_go_on_without_a_failed_cache(cached, cache_redis, fake, fau
 async def test_an_entry_that_cannot_be_read_is_a_miss(cached, cache_redis):
     client, store = Client(cached(MCP_WORKERS=1).url), cache_redis.client
     await client.search()
-    (key,) = (key for key in store.scan_iter() if re.search("[0-9a-f]{64}$", key))
+    count_key, key = sorted((key for key in store.scan_iter() if re.search("[0-9a-f]{64}$", key)), key=store.strlen)
+    store.set(count_key, "many")
     for garbage in (b"\xff\x00", "", "{}", "[1, []]", '[1, [{"title": 5}]]', "[NaN, [1]]", store.get(key)[:500]):
         store.set(key, garbage)
         assert (await client.search()).outcome == "ok"

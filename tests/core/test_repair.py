@@ -122,7 +122,7 @@ searches = st.fixed_dictionaries(
     },
 )
 fetches = st.fixed_dictionaries(
-    {"url": texts.map("https://example.com/{}".format)},
+    {"url": texts.map("https://example.com/{}x".format)},
     optional={"offset": st.integers(0), "question": words, "max_chars": max_chars},
 )
 

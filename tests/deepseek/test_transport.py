@@ -7,7 +7,7 @@ import tracemalloc
 import httpx
 import pytest
 
-from deepseek_search_mcp.deepseek.transport import Interruption, Transport
+from deepseek_search_mcp.deepseek.transport import Interruption, Request, Transport
 from tests.support.waiting import free_port
 
 pytestmark = pytest.mark.anyio
@@ -24,7 +24,9 @@ async def exchange(body, status_line=b"HTTP/1.1 200 OK", encoding=b"identity"):
     url = httpx.URL(f"http://127.0.0.1:{free_port()}")
     transport = Transport(url, CAP)
     async with await asyncio.start_server(answer, url.host, url.port):
-        reply = await transport.send(httpx.Request("POST", url), asyncio.get_running_loop().time() + 30)
+        reply = await transport.send(
+            Request("POST", str(url), {}, None, 30, 30), asyncio.get_running_loop().time() + 30
+        )
     await transport.close()
     return reply
 

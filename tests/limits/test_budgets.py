@@ -124,10 +124,7 @@ def test_usage_without_redis_says_why():
 
 
 async def test_a_budget_holds_when_the_http_clients_hook_is_silent(app, fake, monkeypatch):
-    async def silent(*_):
-        pass
-
-    monkeypatch.setattr("deepseek_search_mcp.deepseek.transport.Transport._on_aiohttp_headers_sent", silent)
+    monkeypatch.delattr("deepseek_search_mcp.deepseek.transport._WatchedBody.write_with_length")
     client = Client(app(MCP_DAILY_BUDGET=0.05).url)
     found = outcomes([await client.search(script) for script in ["mock-drop", "mock-empty", *["q"] * 20]])
     assert found == {"upstream_malformed": 1, "no_hits": 1, "ok": 9, "service_budget": 11}

@@ -7,7 +7,7 @@ import sys
 
 from .service import Service
 
-_LIBRARIES = ["aiohttp", "fakeredis", "gunicorn.app.base", "httpx_aiohttp", "mcp", "typer", "uvicorn_worker"]
+_LIBRARIES = ["aiohttp", "fakeredis", "gunicorn.app.base", "mcp", "typer", "uvicorn_worker"]
 _forks = multiprocessing.get_context("forkserver")
 _forks.set_forkserver_preload([*_LIBRARIES, __name__])
 

@@ -5,18 +5,21 @@ import hmac
 import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext, suppress
+from functools import partial
 from typing import Generic, TypeVar
 
 from ..auth.credentials import Credentials
 from ..config.settings import Settings
 from ..content.clean import clean
+from ..core.addresses import untracked_address
 from ..core.context import RequestContext
 from ..core.errors import ServiceError
 from ..core.interfaces import Cache
 from ..core.outcomes import Outcome
 from ..core.page_memory import PageMemory
+from ..core.query import normal_query
 from ..core.requests import FetchRequest, SearchRequest
-from ..core.results import CacheResult, Hit, Page, page_address
+from ..core.results import CacheResult, Hit, Page
 from ..core.url_guard import public_url
 from ..storage.clients import client_for
 from ..storage.connection import PipelinedConnection
@@ -25,6 +28,7 @@ from ..storage.keys import key_base
 from . import codecs
 from .backends import REDIS_TIMEOUT, CacheBackend, MemoryBackend, RedisBackend
 from .entry import Entry, Keys
+from .search_entry import SearchEntry
 
 T = TypeVar("T")
 
@@ -43,25 +47,28 @@ class ResultCache:
     def search_entry(
         self, request: SearchRequest, context: RequestContext
     ) -> AbstractAsyncContextManager[Entry[list[Hit]]]:
-        subject = repr({"query": request.query, "count": request.count, "need_content": request.need_content})
-        return self._entry(self._key(context, "search", subject), codecs.HITS, context)
+        def key_for(count: int, need_content: bool) -> str:
+            return self._key(context, "search", repr((normal_query(request.query), count, need_content)))
+
+        key = key_for(request.count, request.need_content)
+        return self._entry(key, partial(SearchEntry, request, key_for), codecs.HITS, context)
 
     def page_entry(self, request: FetchRequest, context: RequestContext) -> AbstractAsyncContextManager[Entry[Page]]:
-        return self._entry(self._key(context, "fetch", page_address(request.url)), codecs.PAGE, context)
+        return self._entry(self._key(context, "fetch", untracked_address(request.url)), Entry, codecs.PAGE, context)
 
     async def store_fallback_pages(self, hits: list[Hit], context: RequestContext) -> None:
         await asyncio.gather(*(self._store_fallback_page(hit, context) for hit in hits))
 
     async def fallback_page(self, request: FetchRequest, context: RequestContext) -> CacheResult[Page] | None:
         try:
-            (data,) = await self._backend.get(self._key(context, _FALLBACK, page_address(request.url)))
+            (data,) = await self._backend.get(self._key(context, _FALLBACK, untracked_address(request.url)))
         except RedisUnavailable:
             return None
         return codecs.PAGE.decode(data)
 
     async def _store_fallback_page(self, hit: Hit, context: RequestContext) -> None:
         try:
-            address = page_address(public_url(hit.url))  # The address under which a fetch will look for it.
+            address = untracked_address(public_url(hit.url))  # The address under which a fetch will look for it.
         except ValueError:
             return
         if text := clean(hit.content):
@@ -70,11 +77,13 @@ class ResultCache:
                 await self._backend.put(self._key(context, _FALLBACK, address), data, self._settings.cache_seconds)
 
     @asynccontextmanager
-    async def _entry(self, key: str, codec: codecs.Codec[T], context: RequestContext) -> AsyncIterator[Entry[T]]:
+    async def _entry(
+        self, key: str, kind: Callable[..., Entry[T]], codec: codecs.Codec[T], context: RequestContext
+    ) -> AsyncIterator[Entry[T]]:
         is_shared = self._settings.cache_scope == "shared"
         keys = Keys(key, self._key(context, "flight", f"{key} {context.profile.name}") if is_shared else key)
         with self._memory.hold(context) as memory:
-            entry = Entry(self._backend, keys, codec, memory, self._settings)
+            entry = kind(self._backend, keys, codec, memory, self._settings)
             try:
                 yield entry
             except ServiceError as error:

@@ -122,14 +122,15 @@ class Entry(Generic[T]):
         self._flights.append(flight)
         return True
 
-    async def _look_up(self) -> bool:
-        if not (size := await self._backend.size(self._keys.result)):
+    async def _look_up(self, key: str = "") -> bool:
+        key = key or self._keys.result
+        if not (size := await self._backend.size(key)):
             return False
         if size > _LARGE_ENTRY_BYTES:
             # A cache hit holds no slot, so it may wait until the call's deadline.
             await self._memory.wait_for_room(self._settings.deadline_seconds)
             self._memory.add(MAX_EXPANSION * size)
-        (data,) = await self._backend.get(self._keys.result)
+        (data,) = await self._backend.get(key)
         self._state = self._codec.decode(data) or (Miss.ABSENT if data is None else Miss.UNREADABLE)
         if isinstance(self._state, Miss):
             self._memory.add(-self._memory.size)  # Otherwise the call could wait for memory that it holds itself.

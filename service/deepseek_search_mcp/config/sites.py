@@ -7,6 +7,8 @@ from ada_url import URL
 
 SITES_RULE = "host names such as example.com, with no path, port or wildcard"
 
+_PLAIN_NAME = re.compile(r"(?!.*xn--)(?:[a-z0-9_-]+\.)*[a-z][a-z0-9_-]*")  # The URL parser would leave it as it is.
+
 
 def split_list(text: str) -> list[str]:
     return [item for item in re.split(r"[,，、;；\s]+", text) if item]
@@ -18,6 +20,8 @@ def parse_sites(names: str | Iterable[str]) -> frozenset[str]:
 
 
 def parse_site(name: str) -> str:
+    if _PLAIN_NAME.fullmatch(name):
+        return name
     # People also write *.example.com, .example.com and https://example.com/, and mean the same.
     bare = re.sub(r"(?i)^(?:https?://)?(?:\*?\.)?", "", name.strip())
     url = URL(f"http://{bare}")

@@ -1,8 +1,12 @@
-"""Things that must match exactly: versions, command-line flags, error codes and the articles of Chinese laws."""
+"""Things that must match exactly: versions, flags, error codes, names in code and the articles of Chinese laws."""
 
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cache
+from itertools import islice
 
+from .corpus import Corpus
 from .sections import CHINESE_NUMERAL
 
 _ARTICLE = re.compile(rf"第 ?({CHINESE_NUMERAL}) ?([条條章节節编編])")
@@ -15,7 +19,9 @@ IDENTIFIER = re.compile(
     rf"(?P<article>{_ARTICLE.pattern})"
     rf"|(?<![\w.])v?(?P<version>\d+(?:\.\d+)++(?:{_VERSION_SUFFIX})?)(?!\w)"
     r"|(?<![\w-])(?P<flag>--[a-zA-Z][\w-]*|-[a-zA-Z](?!\w))"
-    r"|(?<![\w-])(?P<code>[A-Z]{2,}(?:-\d{3,})+|[A-Z]{2,}(?:_[A-Z0-9]+)+|[A-Z]{1,3}\d{3,}|0x[0-9a-fA-F]{4,})(?!\w)",
+    r"|(?<![\w-])(?P<code>[A-Z]{2,}(?:-\d{3,})+|[A-Z]{1,3}\d{3,}|0x[0-9a-fA-F]{4,})(?!\w)"
+    # std::vector, os.path.join or work_mem, but not "e.g." or "U.S."
+    r"|(?<![\w.])(?P<name>(?=[a-zA-Z_])(?:\w++(?:::~?[a-zA-Z_]\w*+)++|\w{2,}+(?:\.[a-zA-Z_]\w++)++|(?=\w*_)\w{3,}+))",
     re.ASCII,
 )
 # What may not stand directly before and after each kind, because it would then be part of something longer.
@@ -23,33 +29,69 @@ _BOUNDARIES = {
     "version": (r"(?<!\d{0})(?<!\d\.{0})", rf"(?!\d|\.\d|{_VERSION_SUFFIX})"),
     "flag": (r"(?<![\w-]{0})", r"(?![\w-])"),
     "code": (r"(?<!\w{0})", r"(?!\w)"),
+    "name": (r"(?<!\w{0})", r"(?!\w)"),
+    "path": (r"(?<!\w{0})", r"(?!\w|\.\w|::\w)"),  # A name with dots or colons.
 }
+_CHARS_FOR_AN_OCCURRENCE, _LEAST_OCCURRENCES = 60, 20_000  # They bound the occurrences that one question finds.
 
 
 class Identifier:
     def __init__(self, found: re.Match[str]) -> None:
-        self.kind = next(kind for kind in ("article", *_BOUNDARIES) if found[kind])
+        self.kind = str(found.lastgroup)
         self.text = found[self.kind]
-        self.spellings = [self.text]
+        self.spellings = [self.text.lower() if self.kind == "name" else self.text]
         if self.text.startswith("--"):  # Manuals write --[no-]verify for both --verify and --no-verify.
             self.spellings.append("--[no-]" + self.text.removeprefix("--").removeprefix("no-"))
 
+    def comparable(self, text: str) -> str:
+        """The text as `positions` needs it. Names match in any letter case."""
+        return _ascii_lower(text) if self.kind == "name" else text
+
     def positions(self, text: str) -> Iterator[int]:
-        if self.kind == "article":
-            wanted = next(map(_article_number, _ARTICLE.finditer(self.text)))
-            return (found.start() for found in _ARTICLE.finditer(text) if _article_number(found) == wanted)
-        before, after = _BOUNDARIES[self.kind]
+        is_path = self.kind == "name" and not self.text.isidentifier()
+        before, after = _BOUNDARIES["path" if is_path else self.kind]
         # The literal text comes first in each pattern, which makes the search much faster.
         patterns = (literal + before.format(literal) + after for literal in map(re.escape, self.spellings))
         return (found.start() for pattern in patterns for found in re.finditer(pattern, text, re.ASCII))
 
 
-def _article_number(found: re.Match[str]) -> tuple[int, str]:
+def find_identifiers(identifiers: list[Identifier], corpus: Corpus) -> Iterator[tuple[Identifier, Iterable[int]]]:
+    """Where each occurs. Of one that is nearly everywhere, only the first occurrences are given."""
+    kinds = {identifier.kind for identifier in identifiers}
+    articles = _articles(identifiers, corpus.text) if "article" in kinds else {}
+    lowered = _ascii_lower(corpus.text) if "name" in kinds else ""
+    for identifier in identifiers:
+        most = max(len(corpus.text) // _CHARS_FOR_AN_OCCURRENCE, _LEAST_OCCURRENCES) // len(identifiers)
+        if identifier.kind == "article":
+            yield identifier, articles[_article_number(identifier.text)][:most]
+        else:
+            yield identifier, islice(identifier.positions(lowered if identifier.kind == "name" else corpus.text), most)
+
+
+def _ascii_lower(text: str) -> str:
+    """Every character keeps its offset."""
+    return text.encode("ascii", "replace").lower().decode()
+
+
+def _articles(identifiers: list[Identifier], text: str) -> dict[tuple[int, str], list[int]]:
+    """One pass finds them all."""
+    wanted = {_article_number(each.text) for each in identifiers if each.kind == "article"}
+    positions, number_of = defaultdict(list), cache(_article_number)
+    for found in _ARTICLE.finditer(text):
+        if (number := number_of(found[0])) in wanted:
+            positions[number].append(found.start())
+    return positions
+
+
+def _article_number(article: str) -> tuple[int, str]:
     """第19条 and 第十九条 give the same."""
+    numeral, kind = article[1:-1].strip(), article[-1].translate(_TRADITIONAL)
+    if numeral.isdecimal():
+        return int(numeral), kind
     total = digits = 0
-    for character in found[1]:
+    for character in numeral:
         if character in _POWERS:
             total, digits = total + (digits or 1) * _POWERS[character], 0
         else:
             digits = 10 * digits + (_DIGITS[character] if character in _DIGITS else int(character))
-    return total + digits, found[2].translate(_TRADITIONAL)
+    return total + digits, kind

@@ -1,15 +1,15 @@
 """A question's terms, and how often each occurs in each of a list of texts."""
 
 import re
-from bisect import bisect
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
-from itertools import accumulate, compress, pairwise, repeat
+from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from . import tuning
-from .identifiers import IDENTIFIER, Identifier
-from .words import UNSPACED, Word, script_of, spaced_words
+from .corpus import Corpus
+from .identifiers import IDENTIFIER, Identifier, find_identifiers
+from .words import UNSPACED, Word, script_of, spaced_texts, spaced_words
 
 # These say that something is being asked, but not what.
 _ENGLISH = """a about am an and any are as at be been by can could did do does for from had has have how i if in
@@ -33,34 +33,14 @@ class Term(NamedTuple):
     is_character: bool = False
 
 
-class _Corpus:
-    """Texts joined into one, so that each term needs a single search."""
-
-    def __init__(self, texts: list[str]) -> None:
-        self.text = f" {' '.join(texts)} "
-        self._ends = list(accumulate(len(text) + 1 for text in texts))
-
-    def index_at(self, position: int) -> int:
-        return bisect(self._ends, position - 1)
-
-    def count(self, positions: Iterable[int]) -> dict[int, float]:
-        return dict(Counter(map(self.index_at, positions)))
-
-    def find(self, needle: str) -> Iterator[int]:
-        position = self.text.find(needle)
-        while position >= 0:
-            yield position
-            position = self.text.find(needle, position + 1)
-
-
 class Question:
     """It must not be used by two threads at once."""
 
     def __init__(self, text: str) -> None:
         self.text = text
         self.identifiers = list({each.text: each for each in map(Identifier, IDENTIFIER.finditer(text))}.values())
-        # The parts of a code are still words. Those of a version, flag or article would only find other ones.
-        text = IDENTIFIER.sub(lambda found: found["code"] or " ", text)
+        # The parts of a code or name are still words. Those of a version, flag or article would only find other ones.
+        text = IDENTIFIER.sub(lambda found: found["code"] or found["name"] or " ", text)
 
         words = spaced_words(text, ascii_only=False).split()
         runs = _UNSPACED_RUN.findall(_CHINESE_QUESTION_WORDS.sub(" ", text))
@@ -71,34 +51,43 @@ class Question:
             runs = _UNSPACED_RUN.findall(text)
         self._words = list({word.stem: word for word in map(Word, words)}.values())
         self._ascii_only = all(map(str.isascii, words))
-        self._character_pairs = list(dict.fromkeys(a + b for run in runs for a, b in pairwise(run)))
-        characters = list(dict.fromkeys("".join(runs)))
-        self._characters = characters if len(characters) <= _MOST_SINGLE_CHARACTERS else []
+        pairs = dict.fromkeys((a + b for run in runs for a, b in pairwise(run)), tuning.CHARACTER_PAIR_WEIGHT)
+        characters = dict.fromkeys("".join(runs), tuning.CHARACTER_WEIGHT)
+        self._unspaced = (characters if len(characters) <= _MOST_SINGLE_CHARACTERS else {}) | pairs
 
     def find_terms(self, texts: list[str]) -> list[Term]:
-        terms = list(self._word_terms(texts)) if self._words else []
-        for character in self._characters:
-            terms.append(Term(character, tuning.CHARACTER_WEIGHT, _count_in_each(texts, character), is_character=True))
-        if self._character_pairs or self.identifiers:
-            corpus = _Corpus(texts)
-            terms += (
-                Term(pair, tuning.CHARACTER_PAIR_WEIGHT, corpus.count(corpus.find(pair)))
-                for pair in self._character_pairs
-            )
-            terms += (
-                Term(each.text, tuning.IDENTIFIER_WEIGHT, corpus.count(each.positions(corpus.text)), each)
-                for each in self.identifiers
-            )
+        corpus = Corpus(texts)
+        terms = list(self._word_terms(Corpus(spaced_texts(texts, self._ascii_only)))) if self._words else []
+        for needle in filter(corpus.affordable(self._unspaced).__contains__, self._unspaced):
+            is_frequent = len(needle) == 1 or corpus.text.count(needle) > len(texts)
+            counts = corpus.count_in_each(needle) if is_frequent else corpus.count(corpus.find(needle))
+            terms.append(Term(needle, self._unspaced[needle], counts, is_character=len(needle) == 1))
+        for identifier, positions in find_identifiers(self.identifiers, corpus):
+            terms.append(Term(identifier.text, tuning.IDENTIFIER_WEIGHT, corpus.count(positions), identifier))
         return terms
 
-    def _word_terms(self, texts: list[str]) -> Iterator[Term]:
+    def find_holders(self, texts: list[str]) -> Iterator[tuple[float, list[int]]]:
+        """Each term's weight, with the texts that hold it. It is for single sentences, where counts say nothing more.
+
+        A word is known by its beginning alone, which makes this several times as fast as `find_terms`.
+        """
+        corpus = Corpus(texts)
+        if self._words:
+            spaced = Corpus(spaced_texts(texts, self._ascii_only, split_camel_case=False))
+            for needle in sorted(spaced.affordable({word.beginning for word in self._words})):
+                yield 1, spaced.holders(needle)
+        for needle in filter(corpus.affordable(self._unspaced).__contains__, self._unspaced):
+            yield self._unspaced[needle], corpus.holders(needle)
+        for _, positions in find_identifiers(self.identifiers, corpus):
+            yield tuning.IDENTIFIER_WEIGHT, list(corpus.count(positions))
+
+    def _word_terms(self, corpus: Corpus) -> Iterator[Term]:
         """A term for each word, and one for each two words that follow each other in the question."""
-        spaced = [f" {spaced_words(text, self._ascii_only)}" for text in texts]
-        corpus = _Corpus(spaced)
         previous_ends: set[int] = set()
-        for word in self._words:
+        affordable = corpus.affordable([word.needle for word in self._words])
+        for word in (word for word in self._words if word.needle in affordable):
             if corpus.text.count(word.needle) > max(_MOST_EXAMINED, len(corpus.text) // _FREQUENT_WORD_SPACING):
-                yield Term(word.stem, 1, _count_in_each(spaced, word.needle))
+                yield Term(word.stem, 1, corpus.count_in_each(word.needle))
                 continue
             counts: dict[int, float] = defaultdict(float)
             ends, pairs = set(), []
@@ -126,11 +115,6 @@ class Question:
         return (
             len(asked) == 1 and written.get("LATIN", 0) < 0.3 and (len(self.text.split()) > 2 or "LATIN" not in written)
         )
-
-
-def _count_in_each(texts: list[str], needle: str) -> dict[int, float]:
-    counts = list(map(str.count, texts, repeat(needle)))
-    return dict(compress(enumerate(counts), counts))
 
 
 def _script_shares(text: str) -> dict[str, float]:

@@ -49,3 +49,15 @@ PASSAGE_CHARS = 300  # Shorter passages fill a reply more exactly, and each has 
 SHORTEST_BLOCK = 60  # A shorter paragraph joins the next, as it is mostly a label for it.
 LONGEST_JOINED_BLOCK = 4000  # A longer list is split, because it could never be shown whole.
 CHARS_FOR_EACH_MISS = 250  # A reply is full after one miss for each of these. Less fills it with small, weak passages.
+
+# The sentences of a search's hits. The best match of the query is worth 1. These were chosen with `ops/bench search`.
+OPENING_WEIGHT = 0.5  # A text's first sentence. More trusts a page to answer at once, and less the query's words.
+OPENING_CHARS = 200  # How far into a text that worth has halved.
+AFTER_SENTENCE_WEIGHT = 0.25  # A match in the sentence before. More finds answers that begin with "It" or "She".
+BEFORE_SENTENCE_WEIGHT = 0.1  # A match in the sentence after.
+SENTENCE_CHARS = 250  # A sentence of this length counts half. Less favours scraps, and more long sentences.
+RELEVANCE_POWER = 3  # Of a hit's rerank_score, as a share of the best. More starves the last hits.
+# No public data has DeepSeek's snippets or summaries, so these are set by reason.
+IN_SNIPPET = 1.5  # DeepSeek's own model chose it, so it goes before a sentence that merely has the query's words.
+SNIPPET_CHARS, MOST_SNIPPET_PARTS = 400, 30  # A longer snippet is less of a choice, and counts for less.
+IN_SUMMARY = 0.1  # A sentence of the page that DeepSeek also put into the summary.

@@ -12,13 +12,18 @@ from . import tuning
 UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30ff\u3400-\u9fff\U00020000-\U000323af"
 # Letters and digits of all other scripts, with the vowel signs of the Indic ones.
 _WORD = re.compile(rf"(?:[^\W_{UNSPACED}]+|[\u0900-\u0963\u0966-\u0dff]+)+")
-_ASCII_WORD_BYTES = bytes(ord(chr(code).lower()) if chr(code).isalnum() and code < 128 else 32 for code in range(256))
+_WORD_OR_SEPARATOR = re.compile(rf"{_WORD.pattern}|\0")
+_ASCII_WORD_BYTES = b"\0" + bytes(code if bytes([code]).isalnum() else 32 for code in range(1, 256)).lower()
 _LOWER_THEN_UPPER = re.compile("[A-Z](?<=[a-z].)")
 _CAMEL_CASE_PARTS = re.compile("(?<![a-z])[a-z]++(?=[A-Z])|[A-Z][a-z]++(?=[A-Z])|(?<=[a-z])[A-Z][a-z]*")
 _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f]+")
-_NEEDS_FOLDING = re.compile("[\xaa-\u1fff\u2070-\u218f\uac00-\ud7af\uf900-\ufdff\uff10-\uff19\uff21-\uff5a]")
+# From a character that may fold to an ASCII letter or digit, to the end of its text.
+_TO_FOLD = re.compile("[\xaa-\u036f\u1d00-\u1eff\u2070-\u218f\ufb00-\ufb06\uff10-\uff19\uff21-\uff5a][^\0]*")
+_TEXTS_AT_ONCE = 500  # Fewer calls take less time, and longer texts more memory.
 _STEMMERS = {"LATIN": "english", "GREEK": "greek", "CYRILLIC": "russian", "ARABIC": "arabic"}
 _PREFIX_CHARS = 5
+_BEGINNING_CHARS = 6
+_SEPARATOR = "\0"  # Clean text never holds it.
 
 
 def script_of(character: str) -> str:
@@ -32,13 +37,33 @@ def spaced_words(text: str, ascii_only: bool) -> str:
 
     `ascii_only` is several times as fast, and enough if no other word is looked for.
     """
-    if _LOWER_THEN_UPPER.search(text):  # maxRetries also counts as "max" and "retries".
-        text = " ".join([text, *_CAMEL_CASE_PARTS.findall(text)])
-    if not text.isascii() and (not ascii_only or _NEEDS_FOLDING.search(text)):
-        text = _ACCENTS.sub("", unicodedata.normalize("NFKD", text.casefold()))
-    if ascii_only:
-        return text.encode("ascii", "replace").translate(_ASCII_WORD_BYTES).decode()
-    return " ".join(_WORD.findall(text.lower()))
+    return spaced_texts([text.replace(_SEPARATOR, " ")], ascii_only)[0]
+
+
+def spaced_texts(texts: list[str], ascii_only: bool, split_camel_case: bool = True) -> list[str]:
+    """As `spaced_words`, with a space at each end. The texts must be clean."""
+    spaced: list[str] = []
+    for first in range(0, len(texts), _TEXTS_AT_ONCE):
+        batch = texts[first : first + _TEXTS_AT_ONCE]
+        text = f" {_SEPARATOR} ".join(["", *(map(_with_camel_case_parts, batch) if split_camel_case else batch), ""])
+        if not text.isascii():
+            text = _TO_FOLD.sub(lambda found: _folded(found[0]), text) if ascii_only else _folded(text)
+        if ascii_only:
+            text = text.encode("ascii", "replace").translate(_ASCII_WORD_BYTES).decode()
+        else:
+            text = " ".join(_WORD_OR_SEPARATOR.findall(text.lower()))
+        spaced += text.split(_SEPARATOR)[1:-1]
+    return spaced
+
+
+def _with_camel_case_parts(text: str) -> str:
+    """maxRetries also counts as "max" and "retries"."""
+    return " ".join([text, *_CAMEL_CASE_PARTS.findall(text)]) if _LOWER_THEN_UPPER.search(text) else text
+
+
+def _folded(text: str) -> str:
+    """U+FDFA is left out because it stands for a phrase of 18 characters."""
+    return _ACCENTS.sub("", unicodedata.normalize("NFKD", text.replace("\ufdfa", " ").casefold()))
 
 
 class Word:
@@ -51,8 +76,15 @@ class Word:
         self._similarities: dict[str, float] = {}
         self.stem = self._stem(word)
         # `needle` is text that every form of the word contains. Only Arabic's forms differ at the start.
-        root = commonprefix([word, self.stem])[:_PREFIX_CHARS]  # noqa: RUF071 (these are not paths)
+        common = self.stem if word.startswith(self.stem) else commonprefix([word, self.stem])  # noqa: RUF071 (no paths)
+        root = common[:_PREFIX_CHARS]
         self.needle = self.stem if language == "arabic" else f" {root if len(root) > 1 else word}"
+        # `beginning` finds the word's forms with no stemmer, and few other words.
+        is_whole = self._is_number or (len(word) < 3 and word.isascii())
+        longer = f" {common[:_BEGINNING_CHARS]}"
+        self.beginning = f" {word} " if is_whole else longer if language and len(longer) > 5 else self.needle
+        if language == "arabic":
+            self.beginning = self.needle
 
     def similarity(self, other: str) -> float:
         """1 for a form of the same word, less for a word that only begins alike, and otherwise 0."""

@@ -45,6 +45,7 @@ class RequestContext:
     request_id: str = field(default_factory=lambda: os.urandom(8).hex())
     started: float = field(default_factory=lambda: asyncio.get_running_loop().time())
     stats: CallStats = field(default_factory=CallStats)
+    gives_up_at: float | None = None  # On the event loop's clock. Nothing is sent after that.
 
     def for_part(self, number: int) -> "RequestContext":
         """For one of several calls that a request makes. It has its own id and statistics."""
@@ -59,6 +60,8 @@ class RequestContext:
 
         It also brings `profile` up to date, so that a lowered budget applies to calls that are already waiting.
         """
+        if self.gives_up_at and asyncio.get_running_loop().time() >= self.gives_up_at:
+            return Outcome.CALLER_TIMEOUT
         if self.connection and self.connection.is_closed:
             return Outcome.HUNG_UP
         if self.token:

@@ -8,26 +8,40 @@ from ada_url import URL
 
 from ..config.sites import host_of, parent_names, parse_site, split_list
 
-DOMAINS_RULE = "a list of domains such as example.com"
+MAX_DOMAINS = 5000  # More than fit into a body of the default size.
+DOMAINS_RULE = f"a list of at most {MAX_DOMAINS} domains such as example.com"
 
 
-@dataclass(frozen=True)
+@dataclass
 class Domains:
     paths: dict[str, list[str]] = field(default_factory=dict)  # By host. The path "" is the whole site.
+    skipped: int = 0  # Entries that were blank or not a domain.
+    has_bad_entry: bool = False
 
     @classmethod
     def parse(cls, value: object) -> Self:
         if isinstance(value, cls):
             return value
-        entries, domains = split_list(value) if isinstance(value, str) else value, cls()
-        if not isinstance(entries, list) or not all(map(domains._add, entries)):
+        entries, domains = list(dict.fromkeys(split_list(value))) if isinstance(value, str) else value, cls()
+        if not isinstance(entries, list) or len(entries) > MAX_DOMAINS:
+            raise ValueError(DOMAINS_RULE)
+        for entry in entries:
+            if not domains._add(entry):
+                domains.skipped += 1
+                domains.has_bad_entry |= entry is not None and str(entry).strip() != ""
+        return domains
+
+    @classmethod
+    def parse_included(cls, value: object) -> Self:
+        """A list with bad entries only is refused, because skipping them all would search the whole web."""
+        if (domains := cls.parse(value)).has_bad_entry and not domains:
             raise ValueError(DOMAINS_RULE)
         return domains
 
     def _add(self, entry: object) -> bool:
         if not isinstance(entry, str):
             return False
-        name, slash, path = entry.strip().split("://")[-1].partition("/")
+        name, slash, path = entry.strip().removeprefix("site:").split("://")[-1].partition("/")
         try:
             host = parse_site(name)
             path = path and URL(f"http://{host}{slash}{path}").pathname.rstrip("/*")
@@ -44,4 +58,4 @@ class Domains:
 
     def cover(self, url: str) -> bool:
         paths = [path for name in parent_names(host_of(url) or "") for path in self.paths.get(name, ())]
-        return bool(paths) and URL(url).pathname.startswith(tuple(paths))
+        return bool(paths) and f"{URL(url).pathname}/".startswith(tuple(f"{path}/" for path in paths))

@@ -84,6 +84,10 @@ class Outcome(Enum):
         billing=Billing.UNKNOWN,
     )
 
+    CALLER_TIMEOUT = Definition(
+        text="The page did not arrive within the request's time-out. Try again, or allow more time.", is_error=False
+    )
+
     # The call was refused, and nothing was sent to DeepSeek.
     BAD_ARGUMENT = Definition(text="Bad argument. {rules} A correct call looks like this: {example}")
     TOOL_NOT_ALLOWED = Definition(text="This profile may not use {tool}. Only the operator can change that.")

@@ -1,13 +1,15 @@
 """Bounds the page text that a worker holds between receiving it and answering with it."""
 
 import asyncio
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
 from .context import RequestContext
 from .errors import ServiceError
 from .outcomes import Outcome
+from .turns import Turns
 
 _LIMIT_BYTES = 48 * 2**20
 MAX_EXPANSION = 4  # From UTF-8 to Python's text: one emoji makes every character of a text take four bytes.
@@ -16,13 +18,18 @@ MAX_EXPANSION = 4  # From UTF-8 to Python's text: one emoji makes every characte
 class PageMemory:
     """Calls wait for room before they ask for a page. A page that has been paid for is always accepted.
 
-    So a worker holds at most the limit, plus one undecoded reply for each of its calls in flight.
+    One profile gets at most half of the limit, so it cannot make another wait. When several have filled the limit, the
+    waiting profiles get room in turn. A worker holds at most the limit, one more page for each of those halves, and
+    one undecoded reply for each of its calls in flight.
     """
 
     def __init__(self, limit: int = _LIMIT_BYTES) -> None:
         self._limit = limit
-        self._held = 0
+        self._share = limit // 2
+        self._held: Counter[str] = Counter()
+        self._total = 0  # It counts no profile for more than its share.
         self._freed = asyncio.Event()
+        self._turns = Turns()
 
     @contextmanager
     def hold(self, context: RequestContext) -> Iterator["Hold"]:
@@ -34,17 +41,26 @@ class PageMemory:
             hold.add(-hold.size)
 
     def has_room(self, profile: str) -> bool:
-        return self._held < self._limit
+        return self._held[profile] < self._share and self._total < self._limit
 
     async def until_room(self, profile: str) -> None:
         while not self.has_room(profile):
-            self._freed.clear()
-            await self._freed.wait()
+            await self._until(lambda: self._held[profile] < self._share)
+            async with self._turns.take(profile):
+                await self._until(lambda: self._total < self._limit)
 
     def count(self, profile: str, change: int) -> None:
-        self._held += change
+        before = self._held.pop(profile, 0)
+        if after := before + change:
+            self._held[profile] = after
+        self._total += min(after, self._share) - min(before, self._share)
         if change < 0:
             self._freed.set()
+
+    async def _until(self, condition: Callable[[], bool]) -> None:
+        while not condition():
+            self._freed.clear()
+            await self._freed.wait()
 
 
 @dataclass(slots=True)

@@ -3,6 +3,7 @@
 import re
 
 MAX_QUERY_CHARS = 128
+_MOST_CHARS_READ = 16384  # Of a query that has to be shortened. It is the default limit for a whole request.
 _CHARS_KEPT_FOR_WORDS = 30  # Operators are dropped rather than leave the words less room than this.
 
 _FILTER = r"(?:OR\s+)?\(?-?(?:site|lang|after|before):\S+"
@@ -23,6 +24,11 @@ def with_operator(query: str, operator: str) -> str | None:
     return longer if len(longer) <= MAX_QUERY_CHARS else None
 
 
+def normal_query(query: str) -> str:
+    """The same for queries that differ only in letter case or spacing. OR is an operator only in capitals."""
+    return " ".join(word if word == "OR" else word.lower() for word in query.split())
+
+
 def search_words(query: str) -> str:
     """What the query looks for: its words and phrases, without filters and exclusions."""
     tokens = _TOKEN.finditer(query)
@@ -31,12 +37,12 @@ def search_words(query: str) -> str:
     )
 
 
-def shorten_query(query: str) -> str:
+def shorten_query(query: str, limit: int = MAX_QUERY_CHARS) -> str:
     """Drops words from the end until the query fits, and keeps its operators."""
-    tokens = list(_TOKEN.finditer(query))
+    tokens = list(_TOKEN.finditer(query, 0, _MOST_CHARS_READ))
     words = [token for token in tokens if token.lastgroup == "word"]
     kept: dict[int, str] = {}  # By position in the query.
-    room = MAX_QUERY_CHARS + 1  # Each token is counted with a space after it.
+    room = limit + 1  # Each token is counted with a space after it.
 
     reserved = min(_CHARS_KEPT_FOR_WORDS, sum(len(word[0]) + 1 for word in words))
     for kind in ("filter", "phrase", "exclusion"):
@@ -55,7 +61,7 @@ def shorten_query(query: str) -> str:
         kept[word.start()] = word[0]
         room -= len(word[0]) + 1
     shortened = " ".join(text for _, text in sorted(kept.items())).removeprefix("OR ").removesuffix(" OR")
-    return shortened or shorten_at_word(query, MAX_QUERY_CHARS)
+    return shortened or shorten_at_word(query, limit)
 
 
 def shorten_at_word(text: str, limit: int) -> str:

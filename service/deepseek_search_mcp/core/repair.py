@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from ..auth.profiles import Tool
+from ..content.find import exact_text
 from .query import MAX_QUERY_CHARS, shorten_at_word, shorten_query
 from .requests import FRESHNESS_DAYS, MAX_COUNT, MAX_QUESTION_CHARS, MIN_CHARS
 from .url_repair import repair_url
@@ -25,6 +26,8 @@ _PERIODS = {
     for spelling in (period, period[0], f"p{period[0]}", *(word + period for word in ("past", "last", "this", "one")))
 }
 _PERIODS |= {"today": "day", "24h": "day", "7d": "week", "30d": "month"}
+_EXACT_FIND = {"pattern", "find"}  # These names for `question` mean its text, and never a regular expression.
+_WRAPPERS, _MOST_WRAPPERS = {"input"}, 3  # `input` is both a name for `query` and a common wrapper.
 _ANY_PERIOD = {"any", "anytime", "all", "nolimit"}
 
 
@@ -57,10 +60,19 @@ def _max_chars(value: object) -> object:
     return max(value, MIN_CHARS) if value > 0 else None  # 0 and -1 are common ways to say "no limit".
 
 
+def _from_json(value: object) -> object:
+    """A list or an object that was written as JSON text."""
+    if isinstance(value, str) and value.lstrip().startswith(("[", "{")):
+        with suppress(ValueError, RecursionError):
+            return json.loads(value, parse_constant=int)
+    return value
+
+
 def _url(value: object) -> object:
-    if isinstance(value, str) and value.lstrip().startswith("["):
-        with suppress(ValueError, RecursionError):  # A list, written as JSON text.
-            value = json.loads(value)
+    value = _from_json(value)
+    hit = value[0] if isinstance(value, list) and len(value) == 1 else value
+    if isinstance(hit, dict):  # A whole search hit.
+        value = next((hit[key] for key in hit if _simple(key) in ("url", "link", "href", "uri")), value)
     value = _text(value)
     return repair_url(value) if isinstance(value, str) else value
 
@@ -77,7 +89,15 @@ def _short_query(value: object) -> object:
 
 def _short_question(value: object) -> object:
     is_too_long = isinstance(value, str) and len(value) > MAX_QUESTION_CHARS
+    if is_too_long and (text := str(value)).startswith('"') and text.endswith('"'):  # It stays an exact find.
+        return f'"{shorten_at_word(text[1:-1], MAX_QUESTION_CHARS - 2)}"'
     return shorten_at_word(str(value), MAX_QUESTION_CHARS) if is_too_long else value
+
+
+def _quoted(value: object) -> object:
+    text = _text(value)
+    is_bare = isinstance(text, str) and not _is_filler(text) and exact_text(text) is None
+    return f'"{text}"' if is_bare else text
 
 
 def _clamped_count(value: object) -> object:
@@ -98,6 +118,7 @@ class _Argument:
     adjust: Callable[[object], object] = lambda value: value  # Changes the meaning, so the caller gets the `note`.
     note: str = ""
     only_if_lenient: bool = False  # Whether `adjust` needs MCP_LENIENT_ARGUMENTS.
+    is_listed: bool = True  # Whether the tool's schema has it.
 
 
 _MAX_CHARS = _Argument(aliases="max_length max_characters max_content_length max_output_chars", read=_max_chars)
@@ -126,11 +147,13 @@ _ARGUMENTS: dict[Tool, dict[str, _Argument]] = {
             only_if_lenient=True,
         ),
         "max_chars": _MAX_CHARS,
+        "include_domains": _Argument(aliases="allowed_domains site sites domains", read=_from_json, is_listed=False),
+        "exclude_domains": _Argument(aliases="blocked_domains excluded_domains", read=_from_json, is_listed=False),
     },
     "fetch": {
         "url": _Argument(aliases="urls uri link href page_url target_url address id", required=True, read=_url),
         "question": _Argument(
-            aliases="prompt query q objective",
+            aliases="pattern find prompt query q objective",
             read=_text,
             adjust=_short_question,
             note=f"`question` was shortened to {MAX_QUESTION_CHARS} characters.",
@@ -147,10 +170,11 @@ _NAMES = {
 
 
 def repair(tool: Tool, given: Mapping[str, Any], lenient: bool) -> Repaired:
-    values, has_ignored = _by_real_name(tool, given)
+    values, has_ignored = _by_real_name(tool, _unwrapped(tool, given))
     repaired = Repaired({}, [])
     if has_ignored:
-        repaired.notes.append(f"An unknown argument was ignored. Arguments: {', '.join(_ARGUMENTS[tool])}.")
+        listed = (name for name, argument in _ARGUMENTS[tool].items() if argument.is_listed)
+        repaired.notes.append(f"An unknown argument was ignored. Arguments: {', '.join(listed)}.")
     for name, given_value in values.items():
         argument = _ARGUMENTS[tool][name]
         value = argument.read(given_value)
@@ -164,6 +188,26 @@ def repair(tool: Tool, given: Mapping[str, Any], lenient: bool) -> Repaired:
     return repaired
 
 
+def _unwrapped(tool: Tool, given: Mapping[str, Any]) -> Mapping[str, Any]:
+    """Some models put the arguments into one more object, as in {"arguments": {"query": "a"}}."""
+    names, required = _NAMES[tool], next(iter(_ARGUMENTS[tool]))
+
+    def has_required(arguments: Mapping[str, Any]) -> bool:
+        return any(names.get(_simple(key)) == required and _simple(key) not in _WRAPPERS for key in arguments)
+
+    for _ in range(_MOST_WRAPPERS):
+        if required in given or has_required(given):
+            break
+        objects = {key: inner for key, value in given.items() if isinstance(inner := _from_json(value), dict)}
+        if len(objects) != 1:
+            break
+        ((wrapper, inner),) = objects.items()
+        if _simple(wrapper) in names and not any(_simple(key) in names for key in inner):
+            break  # It is an argument whose text happens to be JSON.
+        given = {key: value for key, value in given.items() if key != wrapper and value != tool} | inner
+    return given
+
+
 def _by_real_name(tool: Tool, given: Mapping[str, Any]) -> tuple[dict[str, Any], bool]:
     """Returns the values under their arguments' names, and whether any had to be ignored."""
     arguments, names = _ARGUMENTS[tool], _NAMES[tool]
@@ -175,6 +219,7 @@ def _by_real_name(tool: Tool, given: Mapping[str, Any]) -> tuple[dict[str, Any],
     has_ignored = len(known) < len(given)
     for key in known:
         name, value = key if key in arguments else names[_simple(key)], given[key]
+        value = _quoted(value) if name == "question" and _simple(key) in _EXACT_FIND else value
         # "null" is a real query, so only an empty value leaves a required argument unset.
         is_unset = value in (None, "", []) if arguments[name].required else _is_filler(value)
         if not is_unset and values.setdefault(name, value) != value:

@@ -18,6 +18,7 @@ MAX_COUNT = 50
 MAX_QUESTION_CHARS = 256
 FRESHNESS_DAYS = {"day": 1, "week": 7, "month": 30, "year": 365}
 DomainList = Annotated[Domains, PlainValidator(Domains.parse)]
+IncludedDomains = Annotated[Domains, PlainValidator(Domains.parse_included)]
 
 
 def _not_blank(text: str) -> str:
@@ -41,7 +42,9 @@ class Request(BaseModel):
             return cls.model_validate(arguments)
         except ValidationError as error:
             rules = {str(problem["loc"][0]): problem.get("ctx", {}).get("error") for problem in error.errors()}
-        sentences = (f"`{name}` must be {rule or cls.model_fields[name].description}." for name, rule in rules.items())
+        # Only a validator of ours gives a ValueError. Pydantic's own parsers give a fragment of text.
+        own = {name: rule for name, rule in rules.items() if isinstance(rule, ValueError)}
+        sentences = (f"`{name}` must be {own.get(name) or cls.model_fields[name].description}." for name in rules)
         raise ServiceError(Outcome.BAD_ARGUMENT, rules=" ".join(sentences), example=example or cls.example)
 
 
@@ -55,10 +58,19 @@ class SearchRequest(Request):
     count: int = Field(10, ge=1, le=MAX_COUNT, description=f"an integer from 1 to {MAX_COUNT}")
     freshness: Literal["day", "week", "month", "year"] | None = Field(None, description="day, week, month or year")
     need_content: bool = Field(False, description="true or false, without quotes")
-    include_domains: DomainList = Field(default_factory=Domains, description=DOMAINS_RULE)
+    include_domains: IncludedDomains = Field(default_factory=Domains, description=DOMAINS_RULE)
     exclude_domains: DomainList = Field(default_factory=Domains, description=DOMAINS_RULE)
+    only_prefer_domains: bool = False  # The included domains come first, and other hits stay.
     earliest: date | None = None
     latest: date | None = None
+    language: str = ""
+    may_shorten: bool = False  # Whether the query's last words may give way to its domains.
+
+    @property
+    def notes(self) -> list[str]:
+        skipped = self.include_domains.skipped + self.exclude_domains.skipped
+        entries = "entry was" if skipped == 1 else "entries were"
+        return [f"{skipped} blank or invalid domain {entries} skipped."] if skipped else []
 
     def output_limit(self, most: int) -> int:
         return min(most, self.max_chars or (most if self.need_content else max(2000, 800 * self.count)))

@@ -1,9 +1,9 @@
 """What a search or a fetch returns, independent of DeepSeek's wire format and of any API."""
 
-import re
 import time
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
 from datetime import date
 from enum import Enum, auto
 from typing import Generic, TypeVar
@@ -12,9 +12,8 @@ from .outcomes import Outcome
 
 T = TypeVar("T")
 
-# A fragment names a place in a page. `#/` and `#!` are exceptions: scripts use them as routes to other pages.
-_FRAGMENT = re.compile(r"#(?![/!]).*", re.DOTALL)
-_HIT_COST_IN_CHARS = 200  # Rendering one hit takes about as long as ranking this much page text.
+_MOST_SUMMARIES = 10  # For one page. Merging compares each with all before it, so their number must be bounded.
+_SUMMARY_CHARS_FOR_A_RANKED_CHAR = 3  # Choosing sentences is that much faster than ranking a page.
 
 
 @dataclass(slots=True)
@@ -27,6 +26,7 @@ class Hit:
     published: date | None
     summary: str
     content: str
+    snippet: str = ""  # The few sentences that DeepSeek's own model chose.
 
 
 @dataclass(slots=True)
@@ -60,11 +60,12 @@ class SearchResult:
     hits: list[Hit]
     dropped: Counter[Dropped]
     age: int | None = None  # Seconds in the cache, or None if DeepSeek has just sent it.
+    was_shortened: bool = False  # The query lost its last words, to make room for its domains.
 
     @property
     def chars(self) -> int:
         """How much work it is to render."""
-        return sum(len(hit.content) + _HIT_COST_IN_CHARS for hit in self.hits)
+        return sum(len(hit.content) + len(hit.summary) // _SUMMARY_CHARS_FOR_A_RANKED_CHAR for hit in self.hits)
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,6 +75,25 @@ class FetchResult:
     age: int | None = None
 
 
-def page_address(url: str) -> str:
-    """The URL without its fragment, so that two URLs of the same page compare equal."""
-    return _FRAGMENT.sub("", url) if "#" in url else url
+def merge_hits(hits: Iterable[Hit], address_of: Callable[[str], str]) -> list[Hit]:
+    """One hit for each address, in the place and with the URL of its first."""
+    by_address: dict[str, list[Hit]] = {}
+    for hit in hits:
+        by_address.setdefault(address_of(hit.url), []).append(hit)
+    return [_merge(*same[:_MOST_SUMMARIES]) for same in by_address.values()]
+
+
+def _merge(first: Hit, *others: Hit) -> Hit:
+    for hit in others:
+        first = replace(
+            first,
+            title=first.title or hit.title,
+            summary=_joined(first.summary, hit.summary),
+            snippet=_joined(first.snippet, hit.snippet),
+            content=max(first.content, hit.content, key=len),
+        )
+    return first
+
+
+def _joined(text: str, more: str) -> str:
+    return text if more in text else f"{text}\n...\n{more}" if text else more

@@ -35,12 +35,12 @@ class Service:
     @asynccontextmanager
     async def search(self, request: SearchRequest, context: RequestContext) -> AsyncIterator[SearchResult]:
         check_policy(request, context.profile, self._settings)
-        filters = Filters(request, self._settings)
+        filters = Filters(request, context.profile, self._settings)
         request = filters.upstream_request()
         with self._memory.hold(context) as memory:
             async with self._cache.search_entry(request, context) as entry:
                 outcome, hits, age = await self._get_hits(request, entry, memory)
-                yield SearchResult(outcome, *filters.apply(hits, context.profile), age)
+                yield SearchResult(outcome, *filters.apply(hits, context.profile), age, filters.was_shortened)
 
     @asynccontextmanager
     async def fetch(self, request: FetchRequest, context: RequestContext) -> AsyncIterator[FetchResult]:

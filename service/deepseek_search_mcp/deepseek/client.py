@@ -4,7 +4,6 @@ import asyncio
 import json
 import sys
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any, Self, TypeVar
 
@@ -17,13 +16,15 @@ from ..core.interfaces import Lease
 from ..core.page_memory import MAX_EXPANSION, Hold
 from ..core.requests import FetchRequest, SearchRequest
 from ..core.results import Hit, Page
+from ..core.text_worker import TextWorker
 from . import wire
 from .endpoints import BALANCE, FETCH, SEARCH, Endpoint, checked_body
-from .transport import Transport
+from .transport import Request, Transport
 
 T = TypeVar("T")
 
 _LARGE_REPLY_BYTES = 200_000
+_BYTES_FOR_A_RANKED_CHAR = 6  # Decoding this many bytes takes about as long as ranking one character.
 
 
 class DeepSeekClient:
@@ -39,16 +40,14 @@ class DeepSeekClient:
         self._settings = settings
         self._credentials = credentials
         self._on_reply = on_reply
-        self._urls = {each.path: httpx.URL(settings.base_url + each.path) for each in (SEARCH, FETCH, BALANCE)}
         self._transport = Transport(httpx.URL(settings.base_url), settings.max_response_bytes)
-        self._decoder = ThreadPoolExecutor(1)
-        self._timeouts = httpx.Timeout(settings.read_timeout, connect=settings.connect_timeout).as_dict()
+        self._decoder = TextWorker()  # Its own, so that a call does not hold its slot while pages are ranked.
 
     async def __aenter__(self) -> Self:
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        self._decoder.shutdown()
+        self._decoder.__exit__()
         await self._transport.close()
 
     async def search(self, request: SearchRequest, memory: Hold, lease: Lease) -> list[Hit]:
@@ -85,11 +84,11 @@ class DeepSeekClient:
         # A large reply is several times larger once it is decoded, so it stays as it is until there is room.
         await memory.reserve(MAX_EXPANSION * len(body))
         try:
-            return await asyncio.get_running_loop().run_in_executor(self._decoder, decode)
+            return await self._decoder.run(decode, len(body) // _BYTES_FOR_A_RANKED_CHAR, memory.context)
         finally:
             memory.add(-MAX_EXPANSION * len(body))
 
-    def _build_request(self, endpoint: Endpoint, payload: object) -> httpx.Request:
+    def _build_request(self, endpoint: Endpoint, payload: object) -> Request:
         headers = {
             "authorization": f"Bearer {self._credentials.api_key}",
             "content-type": "application/json",
@@ -97,5 +96,5 @@ class DeepSeekClient:
             "user-agent": f"deepseek-search-mcp/{__version__}",
         }
         content = None if payload is None else json.dumps(payload, ensure_ascii=False).encode()
-        url, extensions = self._urls[endpoint.path], {"timeout": self._timeouts}
-        return httpx.Request(endpoint.method, url, headers=headers, content=content, extensions=extensions)
+        url, seconds = self._settings.base_url + endpoint.path, self._settings.read_timeout
+        return Request(endpoint.method, url, headers, content, self._settings.connect_timeout, seconds)

@@ -3,23 +3,24 @@
 import json
 import re
 import string
-from collections import defaultdict
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta, timezone
 from decimal import Decimal
 from typing import Any
 
 from ..content.clean import clean
+from ..core.addresses import page_address
 from ..core.errors import ServiceError
 from ..core.outcomes import Outcome
-from ..core.results import Hit, Page, page_address
+from ..core.results import Hit, Page, merge_hits
 
 BEIJING = timezone(timedelta(hours=8))
 _CURRENCY = re.compile("[A-Z]{3}")
 _AMOUNT = re.compile(r"-?[0-9]{1,15}(?:\.[0-9]{1,15})?")
 _ESCAPING_BACKSLASH = re.compile(rf"\\(?=[{re.escape(string.punctuation)}])")
 _OTHER_BACKSLASH = re.compile(rf"\\(?![{re.escape(string.punctuation)}])")
-_MOST_SUMMARIES = 10  # For one page. Merging compares each with all before it, so their number must be bounded.
+_PUNCTUATION = re.compile(rf"(\\?)[{re.escape(string.punctuation)}]")
+_SAMPLED_CHARS = 20_000  # Enough to tell whether a page is escaped.
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,7 @@ class Balance:
 
 
 def parse_object(body: bytes | bytearray) -> dict[str, Any]:
+    """Faster parsers refuse a lone surrogate, and one bad character must not lose a paid reply."""
     try:
         document = json.loads(body.decode(errors="replace"))
     except (ValueError, RecursionError):
@@ -54,22 +56,10 @@ def read_hits(document: dict[str, Any]) -> list[Hit]:
     items = document.get("results")
     if items == []:
         raise ServiceError(Outcome.NO_HITS)
-    by_page: dict[str, list[dict[str, Any]]] = defaultdict(list)
-    for item in items if isinstance(items, list) else ():
-        if isinstance(item, dict) and (url := _text(item, "url")):
-            by_page[page_address(url)].append(item)
-    if not by_page:
+    objects = [item for item in items if isinstance(item, dict)] if isinstance(items, list) else []
+    if not (hits := [hit for hit in map(_read_hit, objects) if hit.url]):
         raise ServiceError(Outcome.UPSTREAM_MALFORMED)
-    return [_merge(*map(_read_hit, same_page[:_MOST_SUMMARIES])) for same_page in by_page.values()]
-
-
-def _merge(first: Hit, *others: Hit) -> Hit:
-    for hit in others:
-        if hit.summary not in first.summary:
-            first.summary = f"{first.summary}\n...\n{hit.summary}" if first.summary else hit.summary
-        first.title = first.title or hit.title
-        first.content = max(first.content, hit.content, key=len)
-    return first
+    return merge_hits(hits, page_address)
 
 
 def read_page(document: dict[str, Any], escaped: bool) -> Page:
@@ -78,7 +68,7 @@ def read_page(document: dict[str, Any], escaped: bool) -> Page:
         raise ServiceError(Outcome.UPSTREAM_MALFORMED)
     if not content:
         raise ServiceError(Outcome.PAGE_EMPTY)
-    return Page(_text(document, "title"), clean(unescape(content) if escaped else content))
+    return Page(_text(document, "title"), clean(unescape(content) if escaped and is_escaped(content) else content))
 
 
 def read_balance(document: dict[str, Any]) -> Balance:
@@ -90,6 +80,13 @@ def read_balance(document: dict[str, Any]) -> Balance:
     if not all(_CURRENCY.fullmatch(code) and _AMOUNT.fullmatch(total) for code, total in totals.items()):
         raise ServiceError(Outcome.UPSTREAM_MALFORMED)
     return Balance(bool(document.get("is_available")), {code: Decimal(total) for code, total in totals.items()})
+
+
+def is_escaped(content: str) -> bool:
+    """DeepSeek escapes all of a page's punctuation. If most of it is bare, the backslashes are the page's own."""
+    first = _PUNCTUATION.search(content)
+    backslashes = _PUNCTUATION.findall(content, first.start(), first.start() + _SAMPLED_CHARS) if first else []
+    return 2 * backslashes.count("") < len(backslashes)
 
 
 def unescape(content: str) -> str:
@@ -112,6 +109,7 @@ def _read_hit(item: dict[str, Any]) -> Hit:
         published=_beijing_day(_text(item, "date")),
         summary=_text(item, "summary") or _text(item, "snippet"),
         content=_text(item, "content"),
+        snippet=_text(item, "snippet"),
     )
 
 

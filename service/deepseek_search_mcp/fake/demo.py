@@ -46,8 +46,8 @@ def search_reply(query: str, count: int, need_content: bool) -> dict[str, object
             "rerank_score": 2.6 - 0.3 * rank,
             "date": f"{page.date}T00:00:00+00:00",
             "url": page.url,
-            "summary": page.text.split("\n\n")[1],
-            "snippet": page.text.split("\n\n")[1],
+            "summary": page.text,
+            "snippet": "",
             "content": page.text if need_content else "",
         }
         for rank, page in enumerate(ranked[:count])

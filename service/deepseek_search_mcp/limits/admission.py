@@ -71,7 +71,7 @@ class Admission:
         try:
             lease = await self._wait_for_slot(SlotRequest(call, context))
             context.raise_if_cancelled()
-            admitted_at = time.perf_counter()
+            admitted_at, stats.billing = time.perf_counter(), Billing.UNKNOWN
             yield lease
             outcome = lease.outcome
         except ServiceError as error:

@@ -13,6 +13,8 @@ from ..core.budgets import Budget, Period, budgets_of
 from ..core.outcomes import Billing
 from .store import LimitStore
 
+KEPT_DAYS = 400  # As in lua/ledger.lua.
+
 
 @dataclass(kw_only=True, slots=True)
 class Usage:
@@ -54,6 +56,7 @@ class Ledger:
         self._store = store
         self._settings = settings
         self._clock = clock
+        self._past: dict[date, dict[str, int]] = {}  # The costs that were read of this month's earlier days.
 
     def today(self) -> date:
         return datetime.fromtimestamp(self._clock(), self._settings.timezone).date()
@@ -65,22 +68,47 @@ class Ledger:
         return [row for day, fields in zip(dates, usage, strict=True) for row in _parse(day, fields)]
 
     async def budget_status(self, profiles: Iterable[Profile]) -> BudgetStatus:
-        settings, today = self._settings, self.today()
-        spent: dict[Period, Counter[str]] = {period: Counter() for period in Period}
-        unsettled: Counter[str] = Counter()
-        for row in await self.read(today.day, today):
-            if row.currency == settings.currency:
-                unsettled[row.profile] += settings.price * row.outcomes.get("unsettled", 0) if row.day == today else 0
-                for period in Period if row.day == today else [Period.MONTH]:
-                    spent[period][row.profile] += row.cost
-        budgets = budgets_of(profiles, settings, today)
+        """Of the month's earlier days, it reads only what it has not read before."""
+        today, cost = self.today(), f" {self._settings.currency} cost"
+        budgets = budgets_of(profiles, self._settings, today)
+        monthly = [name for each in budgets if each.period is Period.MONTH for name in self._store.cost_fields(each)]
+        earlier = await self._earlier_days(today, monthly) if monthly else []
+        usage = await self._store.usage(today)
         for budget in budgets:
-            budget.spent, budget.unsettled = _part(spent[budget.period], budget.owner), _part(unsettled, budget.owner)
-        return BudgetStatus(spent[Period.DAY], budgets)
+            days = [usage, *earlier] if budget.period is Period.MONTH else [usage]
+            budget.spent = sum(day.get(name, 0) for name in self._store.cost_fields(budget) for day in days)
+        by_profile: Counter[str] = Counter()
+        for name in filter(lambda name: name.endswith(cost), usage):
+            by_profile[name.partition(" ")[0]] += usage[name]
+        return BudgetStatus(by_profile, budgets)
 
+    async def pack_closed_months(self) -> None:
+        """This month and the last stay as they are, because earlier releases read only that form."""
+        today = self.today()
+        last_month = (today.replace(day=1) - timedelta(days=1)).replace(day=1)
+        ages = range((today - last_month).days + 1, KEPT_DAYS + 1)
+        if not await self._store.has_unpacked(today - timedelta(days=age) for age in ages):
+            return
+        for age in ages:
+            if await self._store.has_unpacked([day := today - timedelta(days=age)]):
+                await self._store.pack(day, (KEPT_DAYS + 1 - age) * 86400)
 
-def _part(amounts: Counter[str], profile: str | None) -> int:
-    return amounts[profile] if profile else amounts.total()
+    async def _earlier_days(self, today: date, fields: list[str]) -> list[dict[str, int]]:
+        """A day's total shows whether it has changed, as it does when a call is refunded after midnight."""
+        currency = self._settings.currency
+
+        async def costs(day: date) -> dict[str, int]:
+            (total,) = await self._store.amounts(day, [currency])
+            known = self._past.get(day, {})
+            if known.get(currency) != total:
+                known = {currency: total}
+            if total and (missing := [name for name in fields if name not in known]):
+                known |= zip(missing, await self._store.amounts(day, missing), strict=True)
+            return known
+
+        days = [today.replace(day=number) for number in range(1, today.day)]
+        self._past = dict(zip(days, await asyncio.gather(*map(costs, days)), strict=True))
+        return list(self._past.values())
 
 
 def _parse(day: date, fields: dict[str, int]) -> list[Row]:

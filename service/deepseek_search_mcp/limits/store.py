@@ -1,5 +1,8 @@
 """The limits' Lua scripts as typed methods. They run on Redis, or on the embedded store if there is no REDIS_URL."""
 
+import base64
+import gzip
+import json
 import time
 from collections.abc import AsyncIterator, Callable, Iterable
 from contextlib import asynccontextmanager
@@ -22,6 +25,7 @@ from ..storage.scripts import Script
 from .slot_request import CallId
 
 _TIMEOUT = 0.7  # So that a call is refused within a second when Redis stalls.
+NEARLY_FULL = 0.8  # Of Redis's maxmemory.
 _EMBEDDED_TIMEOUT = 60  # The embedded store can be busy, but it is never down.
 
 # Each script is clock.lua, then the shared files that are listed here, then its own file. Arguments go by name.
@@ -33,7 +37,10 @@ _SHARED_FILES = {
     "tick": ("slots", "queue", "ledger"),
     "late": ("slots",),
     "saving": ("ledger",),
+    "spending": ("ledger",),
+    "pack": ("ledger",),
     "load": (),
+    "memory": (),
     "ready": (),
 }
 
@@ -147,9 +154,36 @@ class LimitStore:
     async def load(self) -> Load:
         return Load(*await self.run("load"))
 
+    async def memory_share(self) -> float:
+        """How much of its maxmemory Redis uses. It is 0 if there is no such limit, or if Redis does not say."""
+        used, most = await self.run("memory") if self._settings.redis_url else (0, 0)
+        return float(used / most) if most else 0.0
+
+    async def read_spending(self, budgets: list[Budget]) -> None:
+        """Brings `spent` and `unsettled` up to date. The budgets must all be for one day."""
+        spent, calls = await self.run("spending", day=str(budgets[0].day), budgets=self.describe(budgets))
+        profiles = [call.decode().rpartition(" ")[2] for call in calls]
+        for budget in _with_spending(budgets, spent):
+            budget.unsettled = self._settings.price * (profiles.count(budget.owner) if budget.owner else len(profiles))
+
     async def usage(self, day: date) -> dict[str, int]:
-        fields = await self._connection.call("HGETALL", f"{self._base}usage:{day}")
-        return {name.decode(): int(value) for name, value in fields.items()}
+        """A day is either a hash or packed, never both."""
+        if fields := await self._connection.call("HGETALL", f"{self._base}usage:{day}"):
+            return {name.decode(): int(value) for name, value in fields.items()}
+        packed = await self._connection.call("GET", f"{self._base}packed:{day}")
+        return json.loads(gzip.decompress(base64.b64decode(packed))) if packed else {}
+
+    async def amounts(self, day: date, fields: list[str]) -> list[int]:
+        """Some fields of a day that is not packed."""
+        return [int(value or 0) for value in await self._connection.call("HMGET", f"{self._base}usage:{day}", *fields)]
+
+    async def has_unpacked(self, days: Iterable[date]) -> bool:
+        return bool(await self._connection.call("EXISTS", *(f"{self._base}usage:{day}" for day in days)))
+
+    async def pack(self, day: date, seconds: int) -> None:
+        """Compresses a day that can no longer change, and keeps it for that long."""
+        data = gzip.compress(json.dumps(await self.usage(day), sort_keys=True).encode(), 6)
+        await self.run("pack", day=str(day), data=base64.b64encode(data).decode(), seconds=seconds)
 
     async def claim_alert(self, name: str, seconds: int) -> bool:
         """True for only one caller among all workers, until the claim expires or is released."""

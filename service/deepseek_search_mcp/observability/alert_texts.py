@@ -48,6 +48,14 @@ def low_balance(balance: object, settings: Settings) -> Alert:
     )
 
 
+def redis_nearly_full(share: float) -> Alert:
+    return Alert(
+        "redis_nearly_full",
+        "Redis is nearly full (80%)",
+        f"Redis uses {share:.0%} of its maxmemory. When it is full, every tool call is refused. Raise maxmemory.",
+    )
+
+
 def deepseek_outage(tool: str) -> Alert:
     return Alert(
         "deepseek_outage",

@@ -1,6 +1,7 @@
 """Decides when to alert. Every worker watches, and a claim in Redis makes sure that only one of them sends."""
 
 import asyncio
+import itertools
 import time
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
@@ -14,8 +15,7 @@ from ..config.settings import Settings
 from ..core.errors import ServiceError
 from ..core.outcomes import Outcome
 from ..deepseek.client import DeepSeekClient
-from ..limits.ledger import Ledger
-from ..limits.store import LimitStore
+from ..limits.store import NEARLY_FULL, LimitStore
 from ..storage.errors import RedisUnavailable
 from . import alert_texts as texts
 from .budget_alerts import BudgetAlerts
@@ -24,6 +24,7 @@ from .notifier import Alert, Notifier
 
 POLL_SECONDS = 1.0
 OUTAGE_SECONDS = 60.0
+_POLLS_IN_A_SLOW_ROUND = 10  # For the checks that cost more, and whose answer changes slowly.
 _HOUR, _DAY = 3600, 86400
 _EXPIRY_WARNING = timedelta(days=7)
 _FAILURES_IN_AN_OUTAGE = 3  # At least, if the breaker has not opened.
@@ -43,7 +44,7 @@ class Alerts:
         """All workers of one replica share `shared_folder`. It holds the claim for Redis's own outage."""
         self._notifier = notifier
         self._store = store
-        self._budgets = BudgetAlerts(Ledger(store, settings), credentials, settings)
+        self._budgets = BudgetAlerts(store, settings)
         self._deepseek = deepseek
         self._credentials = credentials
         self._settings = settings
@@ -57,17 +58,23 @@ class Alerts:
 
     def observe(self, event: RequestEvent) -> None:
         """It does no I/O, because a request is waiting for it."""
-        self._budgets.observe(event.stats.budgets, self._recently_claimed)
+        self._budgets.observe(event.stats.budgets)
         if event.outcome is Outcome.OK:
             self._last_good_call_started = time.time() - (event.stats.upstream_seconds or 0) - POLL_SECONDS
         self._observe_account(event.outcome)
 
     async def watch_service(self) -> None:
-        while True:
+        registry = None
+        for poll in itertools.count():
             await asyncio.sleep(POLL_SECONDS)
-            self._check_expiries()
+            is_slow_round = poll % _POLLS_IN_A_SLOW_ROUND == 0
+            if is_slow_round or registry is not self._credentials.registry:
+                registry = self._credentials.registry
+                self._check_expiries()
             if await self._check_redis():
                 with suppress(RedisUnavailable):
+                    if is_slow_round:
+                        await self._check_memory()
                     await self._check_files()
                     await self._check_deepseek()
                     for name, alert in (await self._budgets.confirm()).items():
@@ -131,6 +138,10 @@ class Alerts:
                 self._redis_outage_claim.touch(exist_ok=False)
                 self._notifier.send(texts.REDIS_OUTAGE)
         return False
+
+    async def _check_memory(self) -> None:
+        if (share := await self._store.memory_share()) >= NEARLY_FULL:
+            self._once("redis_nearly_full", texts.redis_nearly_full(share))
 
     async def _check_files(self) -> None:
         invalid = {file for file, errors in self._credentials.errors.items() if errors}

@@ -4,47 +4,45 @@ A call sees charges that may still be refunded. An alert is sent only once in a 
 """
 
 import time
-from collections.abc import Container, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
 
-from ..auth.credentials import Credentials
+from cachetools import TTLCache
+
 from ..config.settings import Settings
 from ..core.budgets import Budget
-from ..limits.ledger import Ledger
+from ..limits.store import LimitStore
 from . import alert_texts
 from .notifier import Alert
 
 
 class BudgetAlerts:
-    def __init__(self, ledger: Ledger, credentials: Credentials, settings: Settings) -> None:
-        self._ledger = ledger
-        self._credentials = credentials
-        self._settings = settings
-        self._suspected: dict[str, float] = {}  # The names of alerts, with the time at which a call first saw them.
+    """It asks Redis only about the budgets that a call has just seen near their end."""
 
-    def observe(self, budgets: Iterable[Budget], already_sent: Container[str]) -> None:
+    def __init__(self, store: LimitStore, settings: Settings) -> None:
+        self._store = store
+        self._settings = settings
+        self._suspected: dict[str, tuple[Budget, float]] = {}  # By the alert's name, with when a call first saw it.
+        self._confirmed: TTLCache[str, bool] = TTLCache(100_000, 3600)
+
+    def observe(self, budgets: Iterable[Budget]) -> None:
         for budget in budgets:
             for name in self._reached(budget)[-1:]:
-                if name not in already_sent:
-                    self._suspected.setdefault(name, time.monotonic())
+                if name not in self._confirmed:
+                    self._suspected.setdefault(name, (replace(budget), time.monotonic()))
 
     async def confirm(self) -> dict[str, Alert]:
         """The alerts that are due, by name. One that depends on calls in flight stays suspected until they end."""
         suspected, due = dict(self._suspected), {}
-        if not suspected:
-            return {}
-        still_open = set()
-        for budget in (await self._ledger.budget_status(self._credentials.profiles)).budgets:
-            certain = self._reached(replace(budget, spent=budget.spent - budget.unsettled))
-            for name, is_spent in zip(self._reached(budget), (False, True), strict=False):
-                if name not in suspected:
+        for day in {budget.day for budget, _ in suspected.values()}:
+            await self._store.read_spending([budget for budget, _ in suspected.values() if budget.day == day])
+        for name, (budget, seen_at) in suspected.items():
+            if name in (reached := self._reached(budget)):
+                is_certain = name in self._reached(replace(budget, spent=budget.spent - budget.unsettled))
+                if not is_certain and time.monotonic() - seen_at < self._settings.deadline_seconds:
                     continue
-                # The calls of a worker that was killed are never settled.
-                if name in certain or time.monotonic() - suspected[name] > self._settings.deadline_seconds:
-                    due[name] = alert_texts.budget(budget, is_spent, self._settings)
-                else:
-                    still_open.add(name)
-        for name in suspected.keys() - still_open:
+                due[name] = alert_texts.budget(budget, name != reached[0], self._settings)
+                self._confirmed[name] = True
             del self._suspected[name]
         return due
 

@@ -27,9 +27,9 @@ def cache_note(age: int | None) -> list[str]:
     return [] if age is None else [f"From the cache, {age} s old."]
 
 
-def dropped_hits_notes(result: SearchResult, reasons: Mapping[Dropped, str] | None = None) -> list[str]:
+def filter_notes(result: SearchResult, reasons: Mapping[Dropped, str] | None = None) -> list[str]:
     """`reasons` has an API's words for those of the caller's own filters that it reports."""
-    return [
+    return ["`query` was shortened to make room for its domains."] * result.was_shortened + [
         f"{count} {'hit was' if count == 1 else 'hits were'} dropped: {why}."
         for reason, why in {Dropped.POLICY: "outside the operator's site policy", **(reasons or {})}.items()
         if (count := result.dropped[reason])

@@ -93,7 +93,9 @@ class McpEndpoint:
             result = types.ServerResult(types.ListToolsResult(tools=catalog(self._settings, context.profile)))
         elif message.method == "tools/call":
             outcome, text = await self._tools.call(params["name"], tool_arguments(message), context)
-            result = types.ServerResult(types.CallToolResult(content=[types.TextContent(type="text", text=text)]))
+            # `model_construct` skips trying each kind of result in turn.
+            block = types.TextContent(type="text", text=text)
+            result = types.ServerResult.model_construct(types.CallToolResult(content=[block]))
         return Response(outcome, 200, await self._sdk.answer(message, params, result))
 
 

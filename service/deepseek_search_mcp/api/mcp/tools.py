@@ -6,20 +6,21 @@ from typing import Any
 
 from ...auth.profiles import TOOLS
 from ...config.settings import Settings
+from ...core.addresses import address_on_any_host
 from ...core.context import RequestContext
 from ...core.errors import ServiceError
 from ...core.outcomes import Outcome
 from ...core.repair import repair
 from ...core.requests import MIN_CHARS, FetchRequest, SearchRequest
-from ...core.results import Dropped
+from ...core.results import Dropped, merge_hits
 from ...core.service import Service
 from ...core.text_worker import TextWorker
 from ...render.hits import render_hits
-from ...render.notes import bracketed, budget_note, cache_note, date_note, dropped_hits_notes
+from ...render.notes import bracketed, budget_note, cache_note, date_note, filter_notes
 from ...render.page import other_addresses, render_page
 from .errors import TEXTS
 
-_DROPPED = {Dropped.DATE: "older than `freshness` allows, or undated"}
+_DROPPED = {Dropped.DATE: "older than `freshness` allows, or undated", Dropped.DOMAIN: "outside the domains asked for"}
 
 
 class Tools:
@@ -35,7 +36,8 @@ class Tools:
         try:
             if name == "search":
                 notes.insert(0, date_note(self._settings.today()))
-                return await self._search(SearchRequest.parse(arguments), notes, context)
+                request = SearchRequest.parse(arguments | {"may_shorten": self._settings.lenient_arguments})
+                return await self._search(request, notes + request.notes, context)
             return await self._fetch(FetchRequest.parse(arguments), notes, context)
         except ServiceError as error:
             if error.outcome.is_error:
@@ -48,9 +50,10 @@ class Tools:
             if result.outcome is Outcome.NO_HITS:
                 return result.outcome, self._nothing_to_show(result.outcome.text, notes, context)
             notes += budget_note(context.stats.budgets, self._settings)
-            notes += dropped_hits_notes(result, _DROPPED) + cache_note(result.age)
+            notes += filter_notes(result, _DROPPED) + cache_note(result.age)
             max_chars = request.output_limit(context.profile.output_limit(self._settings.max_output_chars))
-            render = partial(render_hits, result.hits, request.query, max_chars, request.need_content, notes)
+            hits = merge_hits(result.hits, address_on_any_host)
+            render = partial(render_hits, hits, request.query, max_chars, request.need_content, notes)
             return result.outcome, await self._text_worker.run(render, result.chars, context)
 
     async def _fetch(self, request: FetchRequest, notes: list[str], context: RequestContext) -> tuple[Outcome, str]:

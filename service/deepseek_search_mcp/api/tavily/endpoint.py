@@ -1,7 +1,7 @@
 """What both Tavily routes share: the token, the body, the rate limit, and the form of replies."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Iterable, Mapping
 from typing import Any
 
 from ...auth.credentials import Credentials
@@ -9,6 +9,7 @@ from ...auth.profiles import Tool
 from ...config.settings import Settings
 from ...core.context import RequestContext
 from ...core.errors import ServiceError
+from ...core.outcomes import Billing
 from ...limits.rate_limiter import RateLimiter
 from ..authentication import authenticate, bearer_token
 from ..body import read_json_body
@@ -49,6 +50,12 @@ class TavilyEndpoint:
             is_usable = api_key is None or (isinstance(api_key, str) and api_key.isascii())
             authenticate(api_key if is_usable else "", self._credentials, context)
         return body
+
+
+def usage_field(is_wanted: bool | None, calls: Iterable[RequestContext]) -> dict[str, object]:
+    """A credit is one paid call."""
+    credits = sum(call.stats.billing in (Billing.BILLED, Billing.UNKNOWN) for call in calls)
+    return {"usage": {"credits": credits}} if is_wanted else {}
 
 
 def common_fields(context: RequestContext, notes: list[str]) -> dict[str, object]:

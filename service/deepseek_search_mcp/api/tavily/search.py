@@ -5,17 +5,22 @@ from typing import Any
 
 from ...config.settings import Settings
 from ...content.clean import clean, one_line, whole_url
+from ...content.question import Question
 from ...core.context import RequestContext
+from ...core.query import search_words
+from ...core.requests import SearchRequest
 from ...core.results import Hit
 from ...core.service import Service
 from ...core.text_worker import TextWorker
-from ...render.notes import budget_note, dropped_hits_notes
+from ...render.chunks import hit_chunks
+from ...render.notes import budget_note, filter_notes
 from ...render.raw import cut_visibly
 from ..response import Response, to_json
-from .endpoint import common_fields
+from .endpoint import common_fields, usage_field
 from .options import SearchOptions
 
 _BEST_RELEVANCE = 3
+_EMPTY_FIELDS: dict[str, object] = {"answer": None, "follow_up_questions": None, "images": []}
 
 
 class Search:
@@ -28,30 +33,25 @@ class Search:
         options = SearchOptions.from_body(body)
         request, notes = options.to_request(self._settings.today())
         async with self._service.search(request, context) as result:
-            notes += dropped_hits_notes(result) + budget_note(context.stats.budgets, self._settings)
-            fields: dict[str, object] = {
-                "query": options.query,
-                "answer": None,
-                "follow_up_questions": None,
-                "images": [],
-            }
-            document = {**fields, **common_fields(context, notes)}
+            notes += filter_notes(result) + budget_note(context.stats.budgets, self._settings)
+            document = {"query": options.query, **_EMPTY_FIELDS, **common_fields(context, notes)}
+            document |= usage_field(options.include_usage, [context])
             max_chars = context.profile.output_limit(self._settings.tavily_max_chars)
 
             def render() -> bytes:
-                return to_json(
-                    document | {"results": [_result(hit, request.need_content, max_chars) for hit in result.hits]}
-                )
+                results = [_result(hit, request, options.chunks_per_source, max_chars) for hit in result.hits]
+                return to_json(document | {"results": results})
 
             return Response(result.outcome, 200, await self._text_worker.run(render, result.chars, context))
 
 
-def _result(hit: Hit, with_content: bool, max_chars: int) -> dict[str, object]:
+def _result(hit: Hit, request: SearchRequest, chunks: int | None, max_chars: int) -> dict[str, object]:
+    content = hit_chunks(hit, Question(search_words(request.query)), chunks) if chunks else clean(hit.summary)
     return {
         "title": one_line(hit.title, 500),
         "url": whole_url(hit.url),
-        "content": cut_visibly(clean(hit.summary), max_chars),
+        "content": cut_visibly(content, max_chars),
         "score": round(min((hit.relevance or 0) / _BEST_RELEVANCE, 1.0), 5),
-        "raw_content": cut_visibly(clean(hit.content), max_chars) if with_content and hit.content else None,
+        "raw_content": cut_visibly(clean(hit.content), max_chars) if request.need_content and hit.content else None,
         "published_date": hit.published.isoformat() if hit.published else None,
     }

@@ -10,7 +10,7 @@ from pydantic import SecretStr
 from ...cache.backends import RedisBackend
 from ...config.secret import Secret
 from ...config.settings import Settings
-from ...limits.store import LimitStore
+from ...limits.store import NEARLY_FULL, LimitStore
 from ...storage.clients import client_for
 from ...storage.connection import PipelinedConnection
 from ...storage.errors import RedisAccessDenied, RedisRefused, RedisUnavailable
@@ -100,6 +100,8 @@ def _limits_problems(info: dict[str, Any]) -> Iterator[Finding]:
         yield problem(f"Redis {version} is older than any that this service is tested on; upgrade to 7.0 or later.")
     if not info.get("aof_enabled"):
         yield problem("Redis has no append-only file, so a restart can reset the budgets; set `appendonly yes`.")
+    if (most := info.get("maxmemory")) and (share := info.get("used_memory", 0) / most) >= NEARLY_FULL:
+        yield note(f"Redis is {share:.0%} full. When its memory is used up, every call is refused; raise `maxmemory`.")
     if info.get("maxmemory_policy") != "noeviction":
         yield problem("Redis may evict keys, and a budget with them; set `maxmemory-policy noeviction`.")
 
