@@ -13,7 +13,9 @@ from .passages import comparable, holds
 from .rig import Rig
 
 SUMMARY_CHARS, PAGE_CHARS = 3500, 13_000
-OWN_LINES = re.compile(r"^(?:\[(?:Today is|Untrusted|Repeats|\d+ of \d+ hits)|Authority: |Page text:).*", re.M)
+OWN_LINES = re.compile(
+    r"^(?:\[(?:Today is|Untrusted|Repeats|\d+ of \d+ hits)|Authority: |[\d-]{10}$|Page text:).*", re.M
+)
 CALLS = {
     "2,000": {"max_chars": 2000},
     "4,000": {"max_chars": 4000},

@@ -2,6 +2,7 @@
 
 import random
 import re
+from datetime import date
 
 import pytest
 from hypothesis import given
@@ -118,6 +119,13 @@ def test_what_a_model_does_not_need_is_left_out():
     ]
     text = render_hits(found, "q", 2000)
     assert (text.count("Quokka facts"), re.findall("Site: (.*)", text)) == (1, ["Daily Paper"])
+
+
+def test_in_little_room_only_the_date_and_a_low_authority_stay():
+    found = [hit(1, "One.", authority=4, site="Zoo"), hit(2, "Two.", authority=1)]
+    found[0].published = date(2026, 3, 10)
+    assert bodies(render_hits(found, "q", 600)) == ["2026-03-10\n> One.", "Authority: 1/4\n> Two."]
+    assert "\nAuthority: 4/4 | Published: 2026-03-10 | Site: Zoo\n" in render_hits(found, "q", 2000)
 
 
 def test_web_text_cannot_pass_for_the_services_lines():

@@ -45,6 +45,7 @@ class Pool:
     hit_of: list[int] = field(default_factory=list)
     original: list[int] = field(default_factory=list)  # The first unit that says the same.
     scores: list[float] = field(default_factory=list)
+    _in_snippet: dict[int, float] = field(default_factory=dict)  # What each unit gains by that.
 
     @classmethod
     def of(cls, sources: Sequence[Source], question: Question, longest: int) -> "Pool":
@@ -59,14 +60,19 @@ class Pool:
         """Until now, the scores held what is known without the query."""
         matches = [0.0] * len(self.units)
         for weight, holders in question.find_holders(self.units):
-            worth = weight * math.log((len(self.units) + 1) / (len(holders) + 0.5))
+            worth = weight * math.log((len(self.units) + 1) / (len(holders) + 0.5)) ** tuning.RARITY_POWER
             for index in holders:
                 matches[index] += worth
         scale = 1 / (max(matches, default=0) or 1)
         best = max((source.relevance or 0 for source in sources), default=0)
-        weights = [
+        relevances = [
             (source.relevance / best) ** tuning.RELEVANCE_POWER if source.relevance and best else 1.0
             for source in sources
+        ]
+        # A hit with a good match is about the question, so its other sentences are worth more too.
+        weights = [
+            relevance * (tuning.WITHOUT_MATCH + scale * max(matches[hit.summary.start : hit.page.stop], default=0))
+            for hit, relevance in zip(self.hits, relevances, strict=True)
         ]
         after, before, usual = tuning.AFTER_SENTENCE_WEIGHT, tuning.BEFORE_SENTENCE_WEIGHT, tuning.SENTENCE_CHARS
         self.scores = [
@@ -75,6 +81,8 @@ class Pool:
                 self.hit_of, self.units, self.scores, matches, [0.0, *matches], [*matches[1:], 0.0], strict=False
             )
         ]
+        for index, bonus in self._in_snippet.items():
+            self.scores[index] += relevances[self.hit_of[index]] * bonus
         for hit in (hit for hit in self.hits if hit.repeats is not None):  # What its snippet marks is told elsewhere.
             for index in range(hit.summary.start, hit.page.stop):
                 self.scores[self.original[index]] = max(self.scores[self.original[index]], self.scores[index])
@@ -101,10 +109,11 @@ class Pool:
         if snippet:
             bonus = tuning.IN_SNIPPET * min(1, tuning.SNIPPET_CHARS / len(source.snippet))
             holders, new = _place_snippet(snippet_keys, [*summary_keys, *page_keys, title])
-            for index in holders - {len(priors)}:
-                priors[index] += bonus
+            for index in holders - {len(priors)}:  # That one is the title.
+                self._in_snippet[len(self.units) + index + 2 * len(new) * (index >= len(summary))] = bonus
             for index in new:  # A snippet can hold words that the summary lacks.
-                priors[len(summary) : len(summary)] = 0, bonus
+                self._in_snippet[len(self.units) + len(summary) + 1] = bonus
+                priors[len(summary) : len(summary)] = 0, 0
                 summary[-1:] = [*(unit.rstrip() + "\n" for unit in summary[-1:]), OMITTED, snippet[index]]
                 summary_keys += b"...", snippet_keys[index]
         first, middle = len(self.units), len(self.units) + len(summary)

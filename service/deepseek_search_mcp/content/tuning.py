@@ -56,6 +56,8 @@ OPENING_CHARS = 200  # How far into a text that worth has halved.
 AFTER_SENTENCE_WEIGHT = 0.25  # A match in the sentence before. More finds answers that begin with "It" or "She".
 BEFORE_SENTENCE_WEIGHT = 0.1  # A match in the sentence after.
 SENTENCE_CHARS = 250  # A sentence of this length counts half. Less favours scraps, and more long sentences.
+RARITY_POWER = 0.5  # Of a word's rarity. Less prefers a sentence with many of the query's words to one with its rarest.
+WITHOUT_MATCH = 0.1  # A hit that has none of the query's words. More gives it room that better hits could use.
 RELEVANCE_POWER = 3  # Of a hit's rerank_score, as a share of the best. More starves the last hits.
 # No public data has DeepSeek's snippets or summaries, so these are set by reason.
 IN_SNIPPET = 1.5  # DeepSeek's own model chose it, so it goes before a sentence that merely has the query's words.

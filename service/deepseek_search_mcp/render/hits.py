@@ -18,6 +18,8 @@ _QUOTE = "> "  # Before each line of web text, so that none can pass for the ser
 _REPEATS = "\n[Repeats the text of hit {}.]"
 _LEAST_TEXT = 60  # A hit is dropped rather than given less room. The marks that it may need fit into this.
 _LONGEST_UNIT = 800
+_TIGHT_CHARS = 500  # With less room for each hit, the lines around it would take more than its text.
+_HIGH_AUTHORITY = 3  # Most hits have that or more.
 
 
 def render_hits(
@@ -53,9 +55,10 @@ def _fit(hits: list[Hit], room: int, with_content: bool) -> tuple[list[str], lis
     """The lines that name the hits that there is room for, best first, and their texts."""
     heads: list[str] = []
     sources: list[Source] = []
+    is_tight = room < _TIGHT_CHARS * len(hits)
     for hit in hits:
         title = one_line(hit.title, 150)
-        head = f"\n\n{len(heads) + 1}. {title or '(no title)'}\nURL: {whole_url(hit.url)}{_facts(hit, title)}"
+        head = f"\n\n{len(heads) + 1}. {title or '(no title)'}\nURL: {whole_url(hit.url)}{_facts(hit, title, is_tight)}"
         size = len(hit.summary) + (len(hit.snippet) if hit.snippet != hit.summary else 0)
         least = len(head) + (_LEAST_TEXT if with_content and hit.content else size and min(_LEAST_TEXT, 2 * size + 8))
         if least <= room:
@@ -65,13 +68,17 @@ def _fit(hits: list[Hit], room: int, with_content: bool) -> tuple[list[str], lis
     return heads, sources
 
 
-def _facts(hit: Hit, title: str) -> str:
-    """A site's name is left out if the host or the title already gives it."""
+def _facts(hit: Hit, title: str, is_tight: bool) -> str:
+    """A site's name is left out if the host or the title gives it. In little room, only a date and a warning stay."""
+    authority = "" if hit.authority is None else f"Authority: {hit.authority}/4"
+    if is_tight:
+        facts = [authority if (hit.authority or 0) < _HIGH_AUTHORITY else "", str(hit.published or "")]
+        return f"\n{line}" if (line := " | ".join(filter(None, facts))) else ""
     site = one_line(hit.site, 50).replace("|", "/")
     host = hit.url.partition("//")[2].partition("/")[0]
     is_given = site in title or _run_together(site.lower()) in _run_together(host)
     facts = [
-        "" if hit.authority is None else f"Authority: {hit.authority}/4",
+        authority,
         f"Published: {hit.published}" if hit.published else "",
         "" if is_given else f"Site: {site}",
     ]
