@@ -13,7 +13,7 @@ from rich.console import Console
 from rich.progress import Progress
 from rich.table import Table
 
-from . import limits, memory, passages, search, shapes, soak, speed
+from . import limits, manuals, memory, passages, search, shapes, soak, speed
 from .rig import Rig
 
 SUITES = {
@@ -23,7 +23,7 @@ SUITES = {
     "shapes": shapes.EXPERIMENTS,
     "soak": soak.EXPERIMENTS,
 }
-ON_DATA = {"search": search.main, "passages": passages.main}
+ON_DATA = {"search": search.main, "passages": passages.main, "manuals": manuals.main}
 CHOICES = {experiment.__name__: [experiment] for suite in SUITES.values() for experiment in suite} | SUITES
 
 

@@ -15,7 +15,9 @@ from deepseek_search_mcp.render.page import render_page
 
 URL = "https://docs.example.com/articles/a-long-page-on-many-subjects"
 MAX_CHARS = 4000
-OWN_LINES = re.compile(r"^(?:\[(?:offset=|Continues at|These passages|Not found|Untrusted)|Title: |URL: ).*", re.M)
+OWN_LINES = re.compile(
+    r"^(?:\[(?:offset=|Continues at|These passages|Not found|Untrusted|The match is weak)|Title: |URL: ).*", re.M
+)
 STEMMER = Stemmer.Stemmer("english")
 
 

@@ -34,7 +34,9 @@ def test_a_questions_result_fits_and_each_passage_is_at_its_offset(page, url, ma
     assert len(text.split("\n\n")[0]) + 2 <= max_chars // 2
     parts = re.split(
         r"^\[offset=(\d+)\].*\n",
-        re.sub(r"\n\[Continues at offset=\d+\]", "", text.split("[These passages")[0]),
+        re.sub(
+            r"\n\[Continues at offset=\d+\]", "", re.split(r"\[These passages|\[(?:\d+ of \d+ h|H)eadings", text)[0]
+        ),
         flags=re.M,
     )
     offsets = list(map(int, parts[1::2]))
@@ -78,7 +80,8 @@ def test_only_the_first_slice_has_an_outline_and_its_offsets_are_headings(max_ch
     [
         ("part-7", None, "### Part 7"),
         ("%C3%BCber_offset12", None, "## 12. Über offset=12"),
-        *((fragment, None, "## 0. Über offset=0") for fragment in ("1", "nothing", "/part-7")),
+        ("Part-7#1", None, "### Part 7"),
+        *((fragment, None, "## 0. Über offset=0") for fragment in ("1", "/part-7", ":~:text=Part")),
         ("part-7", 0, "## 0. Über offset=0"),
     ],
 )

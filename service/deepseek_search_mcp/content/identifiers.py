@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache
+from heapq import merge
 from itertools import islice
 
 from .corpus import Corpus
@@ -36,23 +37,33 @@ _CHARS_FOR_AN_OCCURRENCE, _LEAST_OCCURRENCES = 60, 20_000  # They bound the occu
 
 
 class Identifier:
-    def __init__(self, found: re.Match[str]) -> None:
-        self.kind = str(found.lastgroup)
-        self.text = found[self.kind]
+    def __init__(self, kind: str, text: str) -> None:
+        self.kind = kind
+        self.text = text
         self.spellings = [self.text.lower() if self.kind == "name" else self.text]
+        if kind == "name" and "." in text:  # The last part often has code marks of its own, as in `os.``getcwd`.
+            self.spellings.append(".``".join(text.lower().rsplit(".", 1)))
         if self.text.startswith("--"):  # Manuals write --[no-]verify for both --verify and --no-verify.
             self.spellings.append("--[no-]" + self.text.removeprefix("--").removeprefix("no-"))
+
+    @classmethod
+    def of(cls, found: re.Match[str]) -> "Identifier":
+        return cls(str(found.lastgroup), found[str(found.lastgroup)])
+
+    @property
+    def can_have_entry(self) -> bool:
+        return self.kind in ("name", "flag")
 
     def comparable(self, text: str) -> str:
         """The text as `positions` needs it. Names match in any letter case."""
         return _ascii_lower(text) if self.kind == "name" else text
 
-    def positions(self, text: str) -> Iterator[int]:
+    def positions(self, text: str, start: int = 0) -> Iterator[int]:
         is_path = self.kind == "name" and not self.text.isidentifier()
         before, after = _BOUNDARIES["path" if is_path else self.kind]
         # The literal text comes first in each pattern, which makes the search much faster.
         patterns = (literal + before.format(literal) + after for literal in map(re.escape, self.spellings))
-        return (found.start() for pattern in patterns for found in re.finditer(pattern, text, re.ASCII))
+        return merge(*(map(re.Match.start, re.compile(each, re.ASCII).finditer(text, start)) for each in patterns))
 
 
 def find_identifiers(identifiers: list[Identifier], corpus: Corpus) -> Iterator[tuple[Identifier, Iterable[int]]]:

@@ -16,6 +16,12 @@ _ENGLISH = """a about am an and any are as at be been by can could did do does f
 is it its me my of on or s should so t than that the their there these they this to was we were what
 when where which who whom why will with would you your"""
 _QUESTION_WORDS = frozenset(_ENGLISH.split())
+_GENERAL = """add all also available best change configuration configure create default different disable doing enable
+example file find get give go happen info information just know list long make many maximum mean minimum much name need
+new no not number one only option other out page run set setting setup show some support take tell time type up use
+value version want way work"""
+_GENERAL_STEMS = frozenset(Word(word).stem for word in _GENERAL.split())
+_AROUND_A_NAME = re.compile(r"[\s`'*]*(?:\(\)|=\S*)?[\s`'*?？]*")
 _CHINESE_QUESTION_WORDS = re.compile(
     "请问|請問|什么|什麼|甚麼|怎么办|怎么样|怎么|怎麼|怎样|如何|是否|能否|哪些|哪里|哪裡|多少|为何|為何|[的了吗嗎呢吧是哪我]"
 )
@@ -31,6 +37,8 @@ class Term(NamedTuple):
     counts: dict[int, float]  # By the index of the text. Texts without the term are left out.
     identifier: Identifier | None = None
     is_character: bool = False
+    is_telling: bool = False  # It may say what is asked about, as a word such as "use" cannot.
+    is_word_pair: bool = False
 
 
 class Question:
@@ -38,7 +46,7 @@ class Question:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self.identifiers = list({each.text: each for each in map(Identifier, IDENTIFIER.finditer(text))}.values())
+        self.identifiers = list({each.text: each for each in map(Identifier.of, IDENTIFIER.finditer(text))}.values())
         # The parts of a code or name are still words. Those of a version, flag or article would only find other ones.
         text = IDENTIFIER.sub(lambda found: found["code"] or found["name"] or " ", text)
 
@@ -55,15 +63,24 @@ class Question:
         characters = dict.fromkeys("".join(runs), tuning.CHARACTER_WEIGHT)
         self._unspaced = (characters if len(characters) <= _MOST_SINGLE_CHARACTERS else {}) | pairs
 
+    @property
+    def only_name(self) -> Identifier | None:
+        """The name or flag that is the whole question."""
+        if len(self.identifiers) != 1 or not (name := self.identifiers[0]).can_have_entry:
+            return None
+        return name if _AROUND_A_NAME.fullmatch(self.text.replace(name.text, "", 1)) else None
+
     def find_terms(self, texts: list[str]) -> list[Term]:
         corpus = Corpus(texts)
         terms = list(self._word_terms(Corpus(spaced_texts(texts, self._ascii_only)))) if self._words else []
         for needle in filter(corpus.affordable(self._unspaced).__contains__, self._unspaced):
             is_frequent = len(needle) == 1 or corpus.text.count(needle) > len(texts)
             counts = corpus.count_in_each(needle) if is_frequent else corpus.count(corpus.find(needle))
-            terms.append(Term(needle, self._unspaced[needle], counts, is_character=len(needle) == 1))
+            terms.append(Term(needle, self._unspaced[needle], counts, None, len(needle) == 1, len(needle) > 1))
         for identifier, positions in find_identifiers(self.identifiers, corpus):
-            terms.append(Term(identifier.text, tuning.IDENTIFIER_WEIGHT, corpus.count(positions), identifier))
+            terms.append(
+                Term(identifier.text, tuning.IDENTIFIER_WEIGHT, corpus.count(positions), identifier, is_telling=True)
+            )
         return terms
 
     def find_holders(self, texts: list[str]) -> Iterator[tuple[float, list[int]]]:
@@ -87,7 +104,7 @@ class Question:
         affordable = corpus.affordable([word.needle for word in self._words])
         for word in (word for word in self._words if word.needle in affordable):
             if corpus.text.count(word.needle) > max(_MOST_EXAMINED, len(corpus.text) // _FREQUENT_WORD_SPACING):
-                yield Term(word.stem, 1, corpus.count_in_each(word.needle))
+                yield Term(word.stem, 1, corpus.count_in_each(word.needle), is_telling=word.stem not in _GENERAL_STEMS)
                 continue
             counts: dict[int, float] = defaultdict(float)
             ends, pairs = set(), []
@@ -99,9 +116,9 @@ class Question:
                     ends.add(end)
                     if not previous_ends.isdisjoint(range(start - tuning.PAIR_GAP, start)):
                         pairs.append(start)
-            yield Term(word.stem, 1, counts)
+            yield Term(word.stem, 1, counts, is_telling=word.stem not in _GENERAL_STEMS)
             if pairs:
-                yield Term(f"pair ending in {word.stem}", tuning.PAIR_WEIGHT, corpus.count(pairs))
+                yield Term(f"pair ending in {word.stem}", tuning.PAIR_WEIGHT, corpus.count(pairs), is_word_pair=True)
             previous_ends = ends
 
     def is_in_another_script(self, page: str) -> bool:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from itertools import accumulate, takewhile
 
 from . import tuning
+from .clean import clean
 from .question import Question, Term
 from .sections import ARTICLE_LEVEL, Document, Section
 from .split import Passage
@@ -19,7 +20,6 @@ _CONTENTS_TITLE = re.compile(
 )
 _ENTRY_DECORATION = " \t-*+•.0123456789#`"
 _PROSE_OR_CODE = re.compile(r"[.!?:;](?:\s|$)|[。！？：；=(]|\|\s*-")
-_BEFORE_DEFINITION = r"(?:\A|\n\n|\n[*|])[ \t*`|#]{0,20}(?:-[^\n,]{0,30}[,\n][ \t`]{0,20})?"
 _MENU_SEPARATOR = re.compile(r"[\n|]")
 
 
@@ -28,10 +28,12 @@ class Ranking:
     scores: list[float]  # By passage.
     order: list[int]  # The passages that are not weak matches, best first.
     matching: set[int]  # The passages that contain a term themselves.
+    telling: set[int]  # Those that match well by themselves, or have the question's rarest term.
     named_sections: dict[Section, float]  # How much of the question each section's headings cover, from 0 to 1.
-    definitions: list[int]  # For each flag in the question, the passage that describes it.
     has_identifier: bool  # Whether the page contains any of the question's identifiers.
     absent: list[str]  # The question's identifiers that the page does not contain.
+    is_by_section: bool  # The page has many short, titled sections, and an answer is usually one of them.
+    is_weak: bool  # The question's telling words are not in the page, and only its common ones are.
 
 
 def rank(document: Document, passages: list[Passage], question: Question) -> Ranking:
@@ -39,7 +41,10 @@ def rank(document: Document, passages: list[Passage], question: Question) -> Ran
     all_terms = question.find_terms(texts)
     terms = [term for term in all_terms if term.counts]
     title_terms = _title_terms(document, question) if terms else []
-    terms = _discount_page_title(document, terms, title_terms)
+    in_title = _in_page_title(document, question, title_terms)
+    terms = _discount(terms, in_title, len(passages))
+    identifiers = {term.name for term in terms if term.identifier}
+    title_terms = [term if term.name in identifiers else term._replace(identifier=None) for term in title_terms]
     lengths = list(map(len, texts))
 
     own = _bm25(terms, range(len(passages)), lengths)
@@ -56,9 +61,15 @@ def rank(document: Document, passages: list[Passage], question: Question) -> Ran
         + tuning.BEFORE_MATCH_WEIGHT * before_match[index]
         for index, passage in enumerate(passages)
     ]
-    scores = [score + by_section[passage.section] for score, passage in zip(nearby, passages, strict=True)]
+    if is_by_section := _has_short_titled_sections(document):
+        named_sections = {
+            section: share for section, share in named_sections.items() if share >= tuning.NAMED_IN_A_MANUAL
+        }
+        by_section = _titled_bm25(document, passages, main_terms, title_terms, lengths)
+    near_weight = tuning.PASSAGE_IN_A_MANUAL if is_by_section else 1
+    scores = [near_weight * score + by_section[each.section] for score, each in zip(nearby, passages, strict=True)]
     for index, _ in enumerate(takewhile(lambda passage: passage.start < tuning.INTRODUCTION_CHARS, passages)):
-        scores[index] *= tuning.INTRODUCTION
+        scores[index] *= 1 if is_by_section else tuning.INTRODUCTION
     if has_identifier := any(term.identifier for term in terms):
         titled = _sections_titled_with_identifiers(document, title_terms)
         named_sections |= dict.fromkeys(titled, 1.0)
@@ -70,8 +81,21 @@ def rank(document: Document, passages: list[Passage], question: Question) -> Ran
         (index for index, score in enumerate(nearby) if score > weakest), key=scores.__getitem__, reverse=True
     )
     matching = {index for index, score in enumerate(own) if score}
-    absent = [term.identifier.text for term in all_terms if term.identifier and not term.counts]
-    return Ranking(scores, order, matching, named_sections, _definitions(texts, terms, scores), has_identifier, absent)
+    good = tuning.GOOD * max(own)
+    rarest = min((term.counts for term in terms if term.is_telling), key=len, default={})
+    telling = {index for index in matching if own[index] >= good or rarest.get(index, 0) >= 1}
+    lacking = [term for term in all_terms if not term.counts and term.name not in in_title]
+    absent = [term.identifier.text for term in lacking if term.identifier]
+    is_weak = _is_weak(terms, lacking, in_title, len(passages))
+    return Ranking(scores, order, matching, telling, named_sections, has_identifier, absent, is_by_section, is_weak)
+
+
+def _is_weak(terms: list[Term], lacking: list[Term], in_title: set[str], passages: int) -> bool:
+    """Some telling terms are missing, and those that are there are either common in the page or far fewer."""
+    found = [term for term in terms if term.is_telling and term.name not in in_title]
+    missing = sum(min(term.weight, 1) for term in lacking if term.is_telling)
+    has_rare = any(len(term.counts) <= max(tuning.RARE_PASSAGES, tuning.RARE_SHARE * passages) for term in found)
+    return missing > 0 and (not has_rare or missing >= tuning.MISSING_FOR_EACH_FOUND * len(found))
 
 
 def _title_terms(document: Document, question: Question) -> list[Term]:
@@ -88,12 +112,27 @@ def _fading(scores: list[float]) -> list[float]:
     return list(accumulate(scores, lambda faded, score: max(tuning.FADE * faded, score), initial=0.0))[:-1]
 
 
-def _discount_page_title(document: Document, terms: list[Term], title_terms: list[Term]) -> list[Term]:
+def _in_page_title(document: Document, question: Question, title_terms: list[Term]) -> set[str]:
+    headings = [index for index, section in enumerate(document.sections[:4]) if section.is_whole_page]
+    in_heading = {term.name for term in title_terms if any(index in term.counts for index in headings)}
+    in_title = question.find_terms([clean(document.title[:300])]) if question.identifiers else []
+    return in_heading | {term.name for term in in_title if term.counts}
+
+
+def _discount(terms: list[Term], in_title: set[str], passages: int) -> list[Term]:
     """The words of the page's own title say which page was meant, and not which part of it."""
-    page_titles = [index for index, section in enumerate(document.sections[:4]) if section.is_whole_page]
-    in_title = {term.name for term in title_terms if any(index in term.counts for index in page_titles)}
+
+    def is_everywhere(term: Term) -> bool:
+        return term.name in in_title or len(term.counts) > max(tuning.RARE_PASSAGES, tuning.SUBJECT_SHARE * passages)
+
+    has_topic = any(term.is_telling and not is_everywhere(term) for term in terms)
     return [
-        term._replace(weight=term.weight * tuning.IN_PAGE_TITLE) if term.name in in_title else term for term in terms
+        term._replace(weight=tuning.SUBJECT_WEIGHT, identifier=None)
+        if term.identifier and has_topic and is_everywhere(term)
+        else term._replace(weight=term.weight * tuning.IN_PAGE_TITLE)
+        if term.name in in_title
+        else term
+        for term in terms
     ]
 
 
@@ -101,14 +140,16 @@ def _rarity(holders: int, total: int) -> float:
     return math.log(1 + (total - holders + 0.5) / (holders + 0.5))
 
 
-def _bm25(terms: list[Term], group_of: Sequence[int], lengths: list[int]) -> list[float]:
+def _bm25(
+    terms: list[Term], group_of: Sequence[int], lengths: list[int], saturation: float = tuning.SATURATION
+) -> list[float]:
     """A score for each group of passages. `group_of` gives each passage's group."""
     sizes = [0] * (max(group_of) + 1)
     for group, length in zip(group_of, lengths, strict=True):
         sizes[group] += length
     groups = len(sizes) - sizes.count(0)
-    per_character = tuning.SATURATION * tuning.LENGTH_PENALTY * groups / sum(sizes)
-    damping = [tuning.SATURATION * (1 - tuning.LENGTH_PENALTY) + per_character * size for size in sizes]
+    per_character = saturation * tuning.LENGTH_PENALTY * groups / sum(sizes)
+    damping = [saturation * (1 - tuning.LENGTH_PENALTY) + per_character * size for size in sizes]
     scores = [0.0] * len(sizes)
     for term in terms:
         counts = term.counts if isinstance(group_of, range) else _grouped(term.counts, group_of)
@@ -163,6 +204,32 @@ def _section_scores(
     return scores, named
 
 
+def _has_short_titled_sections(document: Document) -> bool:
+    """Most of the text is in such sections. The articles of a law do not count, because they have only numbers."""
+    sizes = (each.own_end - each.start for each in document.sections if each.title and each.level != ARTICLE_LEVEL)
+    short = [size for size in sizes if size <= tuning.SHORT_SECTION_CHARS]
+    return len(short) >= tuning.SECTIONS_OF_A_MANUAL and sum(short) >= tuning.SHORT_SHARE_OF_A_MANUAL * len(
+        document.text
+    )
+
+
+def _titled_bm25(
+    document: Document, passages: list[Passage], terms: list[Term], title_terms: list[Term], lengths: list[int]
+) -> list[float]:
+    """BM25 over whole sections, in which a word of the title counts several times."""
+    section_of, in_titles = [passage.section for passage in passages], {term.name: term.counts for term in title_terms}
+    sizes = [0] * len(document.sections)
+    for section, length in zip(section_of, lengths, strict=True):
+        sizes[section] += length
+    by_section = []
+    for term in (term for term in terms if not term.is_word_pair):
+        counts = _grouped(term.counts, section_of)
+        for section, count in in_titles.get(term.name, {}).items():
+            counts[section] += tuning.TITLE_REPEATS * count
+        by_section.append(term._replace(counts=counts))
+    return _bm25(by_section, range(len(sizes)), sizes, tuning.SECTION_SATURATION)
+
+
 def _sections_titled_with_identifiers(document: Document, title_terms: list[Term]) -> set[Section]:
     found = (document.sections[index] for term in title_terms if term.identifier for index in term.counts)
     return {section for section in found if not section.is_whole_page}
@@ -203,14 +270,3 @@ def _demote_navigation(document: Document, passages: list[Passage], texts: list[
             and not _PROSE_OR_CODE.search(body)
         ):
             scores[index] *= tuning.MENU
-
-
-def _definitions(texts: list[str], terms: list[Term], scores: list[float]) -> list[int]:
-    """A manual describes a flag on a line that starts with it, or with its short form."""
-    found = []
-    for term in terms:
-        if term.identifier and term.identifier.kind == "flag":
-            spellings = "|".join(map(re.escape, term.identifier.spellings))
-            starts_line = re.compile(rf"{_BEFORE_DEFINITION}(?:{spellings})(?![\w-])")
-            found.append(max(term.counts, key=lambda index: (bool(starts_line.search(texts[index])), scores[index])))
-    return found

@@ -5,7 +5,9 @@ from bisect import bisect
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
+from operator import attrgetter
 
+from .code import without_comments
 from .markdown import Fence, Heading, scan_markdown
 
 _MOST_HEADINGS = 10_000  # Of each kind. It bounds the time and memory for a page that is nothing but headings.
@@ -28,9 +30,7 @@ ARTICLE_LEVEL = 11
 _PLAIN_LEVELS = {"changes": 1, "version": 7, "debian": 7, "manual": 7, "article": ARTICLE_LEVEL}
 _DIVISION_LEVELS = {"编": 7, "編": 7, "部分": 7, "分编": 8, "章": 9, "节": 10, "節": 10}
 
-_CODE = re.compile(r"\s*(?:[$>]+ |\./|[a-z_][\w.-]*(?:$|[ (\[=:])|[A-Z_]+[ =]\S|.*(?: = |\w\(|[;{}\\]$))")
 _LINK = re.compile(r"\[([^\]]*)\]\([^)]*\)")
-_SENTENCE_END = tuple(".!?。！？")
 
 
 @dataclass(slots=True, eq=False)
@@ -52,14 +52,14 @@ class Section:
 class Document:
     """`sections` is in page order, and their own texts cover the page. The first has no title: it is the whole page."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, title: str = "") -> None:
         self.text = text
+        self.title = title
         marks = list(islice(scan_markdown(text), _MOST_HEADINGS))
         self.fences = [mark for mark in marks if isinstance(mark, Fence)]
         self._fence_starts = [fence.start for fence in self.fences]
         headings = [mark for mark in marks if isinstance(mark, Heading) and mark.title]
-        if not self.fences:
-            headings = list(_without_comments(text, headings))
+        headings = list(without_comments(text, title, headings, bool(self.fences)))
         plain = list(islice(_plain_titles(text), _MOST_HEADINGS))
         # Nothing is known about the text after the last heading that was looked at.
         headings += [
@@ -67,6 +67,15 @@ class Document:
         ]
         headings += [heading for heading in plain if not self.fence_at(heading.start)]
         self.sections = _build_tree(sorted(headings, key=lambda heading: heading.start), len(text))
+
+    def section_at(self, position: int) -> Section:
+        return self.sections[bisect(self.sections, position, key=attrgetter("start")) - 1]
+
+    def headings_above(self, position: int) -> list[str]:
+        """The page's own title is given only if there is no other, and a heading that starts there never."""
+        above = [section for section in self.section_at(position).path() if section.title and section.start < position]
+        inner = [section for section in above if not section.is_whole_page]
+        return [section.title for section in inner or above[-1:]]
 
     def fence_at(self, position: int) -> Fence | None:
         index = bisect(self._fence_starts, position) - 1
@@ -78,40 +87,6 @@ def _plain_titles(text: str) -> Iterator[Heading]:
         kind = "division" if line["division"] else str(line.lastgroup)
         level = _DIVISION_LEVELS[line["kind"]] if kind == "division" else _PLAIN_LEVELS[kind]
         yield Heading(line.start(), line.end() - 1, level, line[kind])
-
-
-def _without_comments(text: str, headings: list[Heading]) -> Iterator[Heading]:
-    """DeepSeek strips the fences from an HTML page's code, which makes a `# comment` look like a heading."""
-    has_subheadings = False
-    for heading in headings:
-        is_plainly_a_heading = not heading.start or (heading.level > 1 and text.startswith("\n", heading.end))
-        if (
-            not is_plainly_a_heading
-            and text.startswith("#", heading.start)
-            and _is_comment(text, heading, has_subheadings)
-        ):
-            continue
-        has_subheadings |= heading.level > 1
-        yield heading
-
-
-def _is_comment(text: str, heading: Heading, has_subheadings: bool) -> bool:
-    above = text[max(0, heading.start - 200) : heading.start - 1].rpartition("\n")[2]
-    following = text[heading.end : heading.end + 200]
-    below = following.partition("\n")[0]
-    if heading.level > 1:
-        return _is_code(above) and _is_code(below)
-    if any(_is_code(line) or line.startswith("# ") for line in (above, below)):
-        return True
-    # A colon introduces an example, and never a new top-level section.
-    if text[max(0, heading.start - 4) : heading.start].rstrip().endswith((":", "：")):
-        return True
-    # Below subheadings, a new top-level heading is rare, and has blank lines around it.
-    return has_subheadings and (bool(above and below) or _is_code(following.lstrip("\n").partition("\n")[0]))
-
-
-def _is_code(line: str) -> bool:
-    return bool(line) and not line.rstrip().endswith(_SENTENCE_END) and _CODE.match(line) is not None
 
 
 def _build_tree(headings: list[Heading], length: int) -> list[Section]:

@@ -17,6 +17,8 @@ _SENTENCE_END = (
 _BREAK = re.compile(rf"\n+|{_SENTENCE_END}")
 _LAST_BREAK = re.compile(rf"(?s).*\n\n|.*\n(?! )|.*(?:{_SENTENCE_END})|.*\n")
 _ITEM_ROW_OR_CODE = re.compile(r" *[-*+] | *\||    |\t|.*\|.*\|")
+_PROMPT = re.compile(r"[*`]*(?:[$#]|>>>) ")
+_MOST_BLOCKS = 7000  # In a very long page, short paragraphs are joined, so that it costs no more than prose.
 INTRODUCES_NEXT = ("?", "？", ":", "：")
 
 
@@ -47,7 +49,7 @@ def _blocks(document: Document, section: Section, start: int) -> Iterator[tuple[
     text, end = document.text, section.own_end
     while start < end:
         body = max(start, section.body_start)  # A heading stays with the text below it.
-        stop = min(end, body + tuning.SHORTEST_BLOCK)
+        stop = min(end, body + max(tuning.SHORTEST_BLOCK, min(len(text) // _MOST_BLOCKS, tuning.PASSAGE_CHARS)))
         first_line = body + (body > start and text.startswith("\n", body))
         while blank := _BLANK_LINES.search(text, stop, end):
             stop = blank.end()
@@ -63,7 +65,7 @@ def _blocks(document: Document, section: Section, start: int) -> Iterator[tuple[
 
 def _continues(text: str, first_line: int, blank: re.Match[str]) -> bool:
     """Whether the paragraph after the blank line belongs to the same block as the text before it."""
-    if text.endswith(INTRODUCES_NEXT, 0, blank.start()):
+    if text.endswith(INTRODUCES_NEXT, 0, blank.start()) or _PROMPT.match(text, blank.end()):
         return True
     following = _LINE_START.match(text, blank.end())
     if not following or not following[0]:
@@ -71,6 +73,10 @@ def _continues(text: str, first_line: int, blank: re.Match[str]) -> bool:
     first = _LINE_START.match(text, first_line)
     is_indented_further = first is not None and len(following[1]) > len(first[1])
     return is_indented_further or following[2] is not None  # The latter is a list item.
+
+
+def starts_item(text: str, position: int) -> bool:
+    return (start := _LINE_START.match(text, position)) is not None and start[2] is not None
 
 
 def _split_block(document: Document, block: Passage, longest: int, passages: list[Passage]) -> None:

@@ -7,6 +7,8 @@ CHARACTER_PAIR_WEIGHT = 0.5  # Two in a row. Most words are pairs, but half of a
 IDENTIFIER_WEIGHT = 2.5  # A version, flag or code. More lets a passing mention beat the topic.
 BEGINS_ALIKE = 0.4  # A word with the same beginning. More helps languages without a stemmer, and confuses English.
 IN_PAGE_TITLE = 0.5  # A word of the page's title says which page was meant, and less about which part.
+SUBJECT_WEIGHT = 0.2  # A version or name that the whole page is about. More lets it outweigh the question's topic.
+SUBJECT_SHARE = 0.3  # A page is about a version or name that this share of its passages has, or that its title has.
 PAIR_GAP = 6  # The characters that may lie inside a pair, as in "end of file". More pairs words that are unrelated.
 
 # BM25.
@@ -36,6 +38,10 @@ STRONG = 0.7  # It may bring its section.
 GOOD = 0.35  # It is counted if it is left out, and it is shown beside an exact answer.
 WEAK = 0.05  # It is never shown, however good its section.
 
+# When a match is called weak. More of each says so less often, and lets more misses pass for answers.
+RARE_PASSAGES, RARE_SHARE = 4, 0.05  # A term is rare if no more passages have it than the greater of these.
+MISSING_FOR_EACH_FOUND = 2  # With this many telling words missing for each that is there, even a rare one is weak.
+
 # The share of the reply that one unit may take, for the best passage, a strong one and any other.
 # More keeps answers whole, and leaves less room for the case that the best passage is the wrong one.
 SECTION_SHARES = (0.6, 0.3, 0.0)
@@ -43,6 +49,16 @@ LIST_SHARES = (0.6, 0.3, 0.1)  # Also for tables and code.
 PARAGRAPH_SHARES = (0.35, 0.12, 0.1)
 NAMED_SECTION_START = 0.75  # For the start of a section that was asked for, if the whole does not fit.
 NAMED = 0.6  # A section was asked for if its headings cover this much of the question. Less takes near misses for it.
+
+# A manual, which has many short sections with titles, is ranked and shown by whole sections. Its neighbours say
+# little about a section, and half a procedure is no answer. These were chosen with `ops/bench manuals`.
+SECTIONS_OF_A_MANUAL = 40  # Fewer takes an article with a few headings for a manual.
+SHORT_SECTION_CHARS, SHORT_SHARE_OF_A_MANUAL = 2500, 0.6  # This much of the text must be in sections this short.
+TITLE_REPEATS = 3  # How often a word of the title counts again. More trusts titles over the text below them.
+PASSAGE_IN_A_MANUAL = 0.2  # The section's best passage. More lets one sentence speak for a section on something else.
+SECTION_SATURATION = 3  # As SATURATION. A section that repeats a word is about it.
+NAMED_IN_A_MANUAL = 0.95  # As NAMED. It is stricter, because many of a manual's titles share words.
+SHORT_SECTION_SHARE = 0.7  # Of the reply. A longer section is shown in parts.
 
 # Sizes, in characters.
 PASSAGE_CHARS = 300  # Shorter passages fill a reply more exactly, and each has fewer words to match.

@@ -21,6 +21,7 @@ _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f]+")
 _TO_FOLD = re.compile("[\xaa-\u036f\u1d00-\u1eff\u2070-\u218f\ufb00-\ufb06\uff10-\uff19\uff21-\uff5a][^\0]*")
 _TEXTS_AT_ONCE = 500  # Fewer calls take less time, and longer texts more memory.
 _STEMMERS = {"LATIN": "english", "GREEK": "greek", "CYRILLIC": "russian", "ARABIC": "arabic"}
+_PLURAL_OF_INITIALS = re.compile("[b-df-hj-np-tv-xz]{2}[b-hj-np-rtv-xz]s")  # Stemmers miss "CVEs" and "RFCs".
 _PREFIX_CHARS = 5
 _BEGINNING_CHARS = 6
 _SEPARATOR = "\0"  # Clean text never holds it.
@@ -95,4 +96,6 @@ class Word:
         return self._similarities[other]
 
     def _stem(self, word: str) -> str:
+        if len(word) == 4 and _PLURAL_OF_INITIALS.fullmatch(word):
+            return word[:-1]
         return str(self._stemmer.stemWord(word)) if self._stemmer and len(word) < 40 else word

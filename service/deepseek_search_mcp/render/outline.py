@@ -1,7 +1,4 @@
-"""Finding one's way in a long page: its outline, and the section that a URL's fragment names."""
-
-import re
-from urllib.parse import unquote
+"""A long page's headings, with their offsets."""
 
 from ..content.clean import one_line
 from ..content.sections import Document, Section
@@ -41,20 +38,3 @@ def _line(section: Section, depth: int) -> str:
     # In a slice, only the last line may contain "offset=".
     title = one_line(section.title, _TITLE_CHARS).replace("offset=", "offset =")
     return f"{' ' * depth}{section.start}: {title}\n"
-
-
-def section_for_fragment(document: Document, url: str) -> Section | None:
-    """Sites make anchors from headings in many ways, so only the letters and digits are compared."""
-    fragment = unquote(url.partition("#")[2]).removeprefix("user-content-")
-    # DeepSeek adds fragments such as #1 to its hits, and #/ and #! are routes.
-    if fragment.isdecimal() or fragment.startswith(("/", "!")) or not (wanted := _letters_and_digits(fragment)):
-        return None
-    titles = {section: _letters_and_digits(section.title) for section in document.sections}
-    exact = (section for section, title in titles.items() if wanted in (title, title.replace(".", "")))
-    numbered = (section for section, title in titles.items() if title.lstrip("0123456789.") == wanted)
-    return next(exact, None) or next(numbered, None)
-
-
-def _letters_and_digits(text: str) -> str:
-    """A dot stays between two numbers, so that 12.1.4 and 1.21.4 differ."""
-    return re.sub(r"[^\w.]|_|(?<!\d)\.|\.(?!\d)", "", re.sub(r"(?<=\d)[-_](?=\d)", ".", text.casefold()))

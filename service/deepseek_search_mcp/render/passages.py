@@ -1,49 +1,64 @@
-"""The passages of a page that answer a question, with their headings and with what was cut or left out."""
+"""The parts of a page that answer a question, with their headings and with what was cut, left out or not found."""
 
 from functools import partial
+from typing import NamedTuple
 
 from ..content.clean import one_line
-from ..content.excerpts import Excerpt, Overhead, choose_excerpts
+from ..content.excerpts import choose_excerpts
+from ..content.find import exact_text
 from ..content.question import Question
 from ..content.sections import Document
+from ..content.selection import Overhead
+from .entries import render_entries
+from .labels import cut_mark, label, show
+from .matches import render_matches
+from .outline import render_outline
 
-_HEADING_CHARS = 60
-_MOST_HEADINGS = 4
 _ABSENT_CHARS = 60
+_OUTLINE_SHARE = 0.1  # Of a reply with a weak match.
+_WEAK = "[The match is weak: the page lacks key words of the question.]\n\n"
 
 
-def render_passages(document: Document, question: Question, max_chars: int, offset: int = 0) -> str:
-    """Returns "" if nothing matches."""
-    text = document.text
-    label = partial(_label, max_chars=max_chars // 6)
-    overhead = Overhead(lambda start, headings: len(label(start, headings)) + 2, len(_cut_mark(len(text))))
-    longest_notes = _not_found([each.text for each in question.identifiers]) + _ending(len(text), len(text), len(text))
-    excerpts = choose_excerpts(document, question, max_chars - len(longest_notes), overhead, offset)
+class Answer(NamedTuple):
+    not_found: str = ""  # A line, if the page lacks a name or a quoted text.
+    parts: str = ""  # It is empty if nothing matches.
+
+
+def render_answer(document: Document, question: str, max_chars: int, offset: int = 0, whole: str = "") -> Answer:
+    """`whole` is the rest of the page. It is the answer if it fits."""
+    exact = exact_text(question)
+    if exact and (matches := render_matches(document, exact, max_chars, offset)):
+        return Answer(parts=matches)
+    asked, absent = Question(exact or question), [f'"{exact}"'] if exact else []
+    if whole and len(whole) <= max_chars:
+        terms = asked.find_terms([whole, one_line(document.title, 300)]) if asked.identifiers else []
+        not_found = _not_found(absent or [term.name for term in terms if term.identifier and not term.counts], offset)
+        if len(not_found + whole) <= max_chars:
+            return Answer(not_found, whole)
+    if not exact and asked.only_name and (entries := render_entries(document, asked.only_name, max_chars, offset)):
+        return Answer(parts=entries)
+    return _render_passages(document, asked, absent, max_chars, offset)
+
+
+def _render_passages(document: Document, question: Question, absent: list[str], max_chars: int, offset: int) -> Answer:
+    total, labelled = len(document.text), partial(label, document, max_chars)
+    overhead = Overhead(lambda start, begins_at: len(labelled(start, begins_at)) + 2, len(cut_mark(total)))
+    longest_notes = _not_found(absent or [each.text for each in question.identifiers], offset)
+    room = max_chars - len(longest_notes) - len(_ending(total, total, total))
+    outline_chars = int(_OUTLINE_SHARE * room)
+    excerpts = choose_excerpts(document, question, room, overhead, offset, len(_WEAK) + outline_chars + 1)
+    not_found = _not_found(absent or excerpts.absent, offset)
     if not excerpts.shown:
-        return ""
-
-    def show(excerpt: Excerpt) -> str:
-        body = text[excerpt.start : excerpt.end].rstrip()
-        return f"{label(excerpt.start, excerpt.headings)}{body}{_cut_mark(excerpt.end) if excerpt.is_cut else ''}\n\n"
-
-    ending = _ending(len(text), len(excerpts.left_out), next(iter(excerpts.left_out), 0))
-    return _not_found(excerpts.absent) + "".join(map(show, excerpts.shown)) + ending
+        return Answer(not_found)
+    parts = "".join(show(document, max_chars, excerpt) for excerpt in excerpts.shown)
+    if excerpts.is_weak:
+        parts = _WEAK + parts + render_outline(document, outline_chars)
+    return Answer(not_found, parts + _ending(total, len(excerpts.left_out), next(iter(excerpts.left_out), 0)))
 
 
-def _label(start: int, headings: list[str], max_chars: int) -> str:
-    """If the path is too long, its outer headings are left out."""
-    titles = [one_line(title, _HEADING_CHARS) for title in headings[-_MOST_HEADINGS:]]
-    while len(titles) > 1 and len(" > ".join(titles)) > max_chars:
-        del titles[0]
-    return f"[offset={start}] In: {' > '.join(titles)[:max_chars]}\n" if titles else f"[offset={start}]\n"
-
-
-def _cut_mark(end: int) -> str:
-    return f"\n[Continues at offset={end}]"
-
-
-def _not_found(absent: list[str]) -> str:
-    return f"[Not found: {one_line(', '.join(absent), _ABSENT_CHARS)}. Only other words match.]\n\n" if absent else ""
+def _not_found(absent: list[str], offset: int) -> str:
+    names, where = one_line(", ".join(absent), _ABSENT_CHARS), ", from that offset on" * bool(offset)
+    return f"[Not found: {names}{where}.]\n\n" if absent else ""
 
 
 def _ending(total: int, left_out: int, best_left_out: int) -> str:

@@ -1,9 +1,9 @@
 """A page's text by itself, for an API that has its own fields for the title and the URL."""
 
 from ..content.cuts import cut
-from ..content.question import Question
 from ..content.sections import Document
-from .passages import render_passages
+from ..core.results import Page
+from .passages import render_answer
 
 
 def cut_visibly(text: str, max_chars: int) -> str:
@@ -13,7 +13,9 @@ def cut_visibly(text: str, max_chars: int) -> str:
     return text[: cut(text, 0, max_chars - len(mark))].rstrip() + mark
 
 
-def text_or_passages(text: str, question: str | None, max_chars: int) -> str:
+def text_or_passages(page: Page, question: str | None, max_chars: int) -> str:
     """If the text fits, or nothing in it matches the question, this is the text from its top."""
-    passages = question and len(text) > max_chars and render_passages(Document(text), Question(question), max_chars)
-    return passages or cut_visibly(text, max_chars)
+    if not question or len(page.text) <= max_chars:
+        return cut_visibly(page.text, max_chars)
+    not_found, parts = render_answer(Document(page.text, page.title), question, max_chars)
+    return not_found + (parts or cut_visibly(page.text, max_chars - len(not_found)))

@@ -39,7 +39,8 @@ def catalog(settings: Settings, profile: Profile) -> list[types.Tool]:
         "fetch",
         "Read a web page",
         "Read a public web page as Markdown. PDFs cannot be fetched. For a long page, give `question` to get only "
-        f"the passages that answer it. {fetch_cost}",
+        "the passages that answer it. A `question` in double quotes finds every occurrence of that exact text. "
+        + fetch_cost,
         url={"type": "string", "description": "A whole http:// or https:// URL."},
         question={"type": "string", "description": "Ask in the page's language. At most 256 characters."},
         offset={"type": "integer", "minimum": 0, "description": "Continue from an offset=N in an earlier result."},

@@ -65,5 +65,5 @@ def _render(chunks: int | None, page: Page, question: str | None, max_chars: int
     if chunks and question:  # As on Tavily, the field has a meaning only beside a query.
         text = cut_visibly(page_chunks(page.text, Question(question), chunks), max_chars)
     else:
-        text = text_or_passages(page.text, question, max_chars)
+        text = text_or_passages(page, question, max_chars)
     return to_json({"title": one_line(page.title, 500), "raw_content": text, "images": []}).removeprefix(b"{")
