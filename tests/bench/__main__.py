@@ -13,13 +13,14 @@ from rich.console import Console
 from rich.progress import Progress
 from rich.table import Table
 
-from . import limits, manuals, memory, passages, search, shapes, soak, speed
+from . import limits, manuals, memory, passages, search, shapes, sharing, soak, speed
 from .rig import Rig
 
 SUITES = {
     "speed": speed.EXPERIMENTS,
     "limits": limits.EXPERIMENTS,
     "memory": memory.EXPERIMENTS,
+    "sharing": sharing.EXPERIMENTS,
     "shapes": shapes.EXPERIMENTS,
     "soak": soak.EXPERIMENTS,
 }

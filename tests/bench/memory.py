@@ -9,6 +9,7 @@ from tests.support.client import Client, outcomes
 from tests.support.redis_server import RedisServer
 from tests.support.waiting import until
 
+from . import shapes
 from .rig import pressure
 
 HEAVY = "mock-emoji,mock-chars=1640000"  # DeepSeek's reply is then just under 2 MiB.
@@ -23,7 +24,7 @@ async def peak_while(service, calls):
         peak = 0
         while not running.done():
             peak = max(peak, sum(process.memory_full_info().pss for process in processes))
-            time.sleep(0.25)
+            time.sleep(0.05)
         return peak / 1e6
 
     return await asyncio.gather(asyncio.to_thread(watch), running)
@@ -43,6 +44,22 @@ async def heavy_pages(rig):
         service.close()
 
 
+async def largest_pages(rig):
+    """The stack allows 512 MB for its two workers."""
+    rig.fake.ask("set", raw={"a": shapes.reply(["dense Chinese"], 8 * 2**20 - 1000).decode()})
+    service = rig.serve(MCP_WORKERS=2, DEEPSEEK_MAX_RESPONSE_BYTES=8 * 2**20)
+    await until(lambda: len(service.workers) == 2)
+    for name, script, question in (
+        ("dense Chinese", "mock-raw=a", shapes.QUESTIONS["Chinese"]),
+        ("English with an emoji", "mock-emoji,mock-chars=6500000", QUESTION),
+    ):
+        clients = [Client(service.url, profile) for profile in ("alice", "bob", "carol")] * 20
+        before = rig.fake.ask()["billed"]
+        peak, answers = await peak_while(service, (client.fetch(script, question=question) for client in clients))
+        assert rig.fake.ask()["billed"] - before == outcomes(answers)["ok"]
+        yield f"60 questions from 3 profiles on 8 MB of {name}", f"{peak:.0f} MB, {dict(outcomes(answers))}"
+
+
 async def heavy_extracts(rig):
     service = rig.serve(MCP_WORKERS=2, MCP_TAVILY_API="true")
     await until(lambda: len(service.workers) == 2)
@@ -60,4 +77,4 @@ async def waiting_calls(rig):
         yield "Worker's resident MB with 1,000 waiting", service.workers[0].memory_info().rss / 1e6
 
 
-EXPERIMENTS = [heavy_pages, heavy_extracts, waiting_calls]
+EXPERIMENTS = [heavy_pages, largest_pages, heavy_extracts, waiting_calls]

@@ -59,7 +59,7 @@ class Rig(contextlib.AsyncExitStack):
         wait_for(lambda: listening(port))
         return f"http://127.0.0.1:{port}/mcp", psutil.Process(process.pid)
 
-    def post(self, url, body, secret, expect=b"MOCK FIXTURE 10", reconnect=False):
+    def post(self, url, body, secret, expect=b"MOCK FIXTURE 10", reconnect=False, statuses=(200,)):
         """A function that makes the request, checks its reply, and returns the seconds that it took."""
         headers = {
             "Authorization": f"Bearer {secret}",
@@ -73,7 +73,7 @@ class Rig(contextlib.AsyncExitStack):
             began = time.perf_counter()
             async with self.http.post(url, data=data, headers=headers) as response:
                 reply = await response.read()
-            assert response.status == 200, reply
+            assert response.status in statuses, reply
             assert expect in reply, reply
             assert b'"isError":true' not in reply, reply
             return time.perf_counter() - began
@@ -88,9 +88,9 @@ class Rig(contextlib.AsyncExitStack):
             reconnect=reconnect,
         )
 
-    def fetch(self, url, script, profile="alice", **arguments):
+    def fetch(self, url, script, profile="alice", expect=b"widget", **arguments):
         arguments["url"] = f"https://example.com/{script}"
-        return self.post(url, message("tools/call", name="fetch", arguments=arguments), token(profile), b"widget")
+        return self.post(url, message("tools/call", name="fetch", arguments=arguments), token(profile), expect)
 
 
 async def run(call, count, concurrency=8):

@@ -9,7 +9,7 @@ from deepseek_search_mcp.fake.fixtures import escape
 
 @given(st.text() | st.text("\\.#a*中，"))
 def test_unescaping_inverts_deepseeks_escaping(text):
-    assert unescape(escape(text)) == text
+    assert unescape(escape(text)) == text.replace("\0", "")
 
 
 def test_unescaping_leaves_other_backslashes():

@@ -9,7 +9,7 @@ from operator import add, contains
 
 # Work is counted in characters scanned. A text gets this much for each of its characters, and a short one no less
 # than a text of _LEAST_CHARS. That is enough for any ordinary question on any page.
-_WORK_FOR_A_CHAR, _LEAST_CHARS = 25, 1_500_000
+_WORK_FOR_A_CHAR, _LEAST_CHARS = 6, 2_500_000
 _WORK_FOR_A_MATCH = 800
 _SAMPLE_CHARS, _SAMPLE_STEP = 500, 32
 
@@ -56,6 +56,11 @@ class Corpus:
         while position >= 0:
             yield position
             position = self.text.find(needle, position + 1)
+
+    @property
+    def most_scans(self) -> int:
+        size = sum(map(len, self.texts))
+        return _WORK_FOR_A_CHAR * max(size, _LEAST_CHARS) // max(size, 1)
 
     def affordable(self, needles: Collection[str]) -> Collection[str]:
         """All of them, unless a long question meets a long text. Then the rarest, which say the most."""

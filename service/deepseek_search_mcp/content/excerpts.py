@@ -37,7 +37,9 @@ def choose_excerpts(
     if not ranking.order:
         return Excerpts(absent=ranking.absent)
     selection = Selection(document, passages, max_chars - if_weak * ranking.is_weak, overhead)
-    excerpts = _with_left_out(selection, _choose_matches(selection, ranking, _named_spans(document, question, offset)))
+    excerpts = _with_left_out(
+        selection, _choose_matches(selection, ranking, _named_spans(document, question, ranking, offset))
+    )
     excerpts.absent, excerpts.is_weak = ranking.absent, ranking.is_weak
     return excerpts
 
@@ -47,11 +49,11 @@ def _with_left_out(selection: Selection, wanted: Iterable[int]) -> Excerpts:
     return Excerpts(list(selection.excerpts()), left_out)
 
 
-def _named_spans(document: Document, question: Question, offset: int) -> list[Entry]:
+def _named_spans(document: Document, question: Question, ranking: Ranking, offset: int) -> list[Entry]:
     """The first entry of each name and flag, or the own text of a section whose title is the whole question."""
     if (section := section_titled(document, question.text)) and section.start >= offset:
         return [Entry(section.start, section.own_end)]
-    names = [each for each in question.identifiers if each.can_have_entry]
+    names = [each for each in ranking.identifiers if each.can_have_entry]
     texts = {kind: name.comparable(document.text) for kind, name in {name.kind: name for name in names}.items()}
     found = (find_entries(document, name, name.positions(texts[name.kind], offset), len(names)) for name in names)
     return [entries[0] for entries in found if entries]
@@ -76,7 +78,7 @@ def _choose_matches(selection: Selection, ranking: Ranking, entries: list[Entry]
     best, sections = ranking.order[0], selection.document.sections
     asked_for = _named_section(ranking, sections[selection.passages[best].section])
     selection.asked_for = [(each.start, each.end) for each in (*entries, asked_for) if each]
-    is_exact, good = asked_for or ranking.has_identifier, tuning.GOOD * ranking.scores[best]
+    is_exact, good = asked_for or ranking.identifiers, tuning.GOOD * ranking.scores[best]
     candidates = [index for index in ranking.order if not is_exact or ranking.scores[index] >= good]
     # First a little of every entry, so that the long ones cannot crowd out the others.
     defining = [selection.covering(entry.start, entry.end) for entry in entries]
@@ -86,7 +88,7 @@ def _choose_matches(selection: Selection, ranking: Ranking, entries: list[Entry]
         selection.add(unit)
     _add_until_full(selection, (_units(selection, ranking, index) for index in candidates))
     matches = (index for index in candidates if index in ranking.matching and ranking.scores[index] >= good)
-    others = () if ranking.has_identifier else (index for index in ranking.order if index in ranking.telling)
+    others = () if ranking.identifiers else (index for index in ranking.order if index in ranking.telling)
     return [*(unit[0] for unit in defining if unit), *matches, *others]
 
 

@@ -67,7 +67,12 @@ class Identifier:
 
 
 def find_identifiers(identifiers: list[Identifier], corpus: Corpus) -> Iterator[tuple[Identifier, Iterable[int]]]:
-    """Where each occurs. Of one that is nearly everywhere, only the first occurrences are given."""
+    """Where each occurs. Of one that is nearly everywhere, only the first occurrences are given.
+
+    A very long text is searched for only the first few, apart from articles.
+    """
+    skipped = [each for each in identifiers if each.kind != "article"][corpus.most_scans :]
+    identifiers = [each for each in identifiers if each not in skipped]
     kinds = {identifier.kind for identifier in identifiers}
     articles = _articles(identifiers, corpus.text) if "article" in kinds else {}
     lowered = _ascii_lower(corpus.text) if "name" in kinds else ""

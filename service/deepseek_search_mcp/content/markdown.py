@@ -11,7 +11,7 @@ from typing import NamedTuple
 _LONGEST_UNDERLINED_TITLE = 200
 
 _CANDIDATE = re.compile(
-    r"\n(?P<line> {0,3}(?:"
+    r"\n(?=[ #=^`~\d]|[-*+](?! [^`~]))(?P<line> {0,3}(?:"  # The first part only makes other lines fail sooner.
     r"(?P<hashes>#{1,6})(?:[ \t](?P<title>.*))?"
     r"|(?P<underline>=++|-++|\^{3,}+)[ \t]*+"
     r"|(?:[-*+] |\d+[.)] )?(?P<fence>`{3,}+(?!.*`)|~{3,}+)(?P<info>.*)"

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from . import tuning
@@ -27,6 +27,7 @@ _CHINESE_QUESTION_WORDS = re.compile(
 )
 _UNSPACED_RUN = re.compile(f"[{UNSPACED}]+")
 _MOST_SINGLE_CHARACTERS = 60  # A longer question shares some character with every passage, so only its pairs count.
+_MOST_CHARS_WITH_CAMEL_CASE = 700_000  # In a longer page, maxRetries is one word. Splitting all could cost too much.
 # A word that occurs more often than both of these tells little, so it is counted by its first letters alone.
 _MOST_EXAMINED, _FREQUENT_WORD_SPACING = 1000, 500
 
@@ -72,7 +73,9 @@ class Question:
 
     def find_terms(self, texts: list[str]) -> list[Term]:
         corpus = Corpus(texts)
-        terms = list(self._word_terms(Corpus(spaced_texts(texts, self._ascii_only)))) if self._words else []
+        split_camel_case = sum(map(len, texts)) < _MOST_CHARS_WITH_CAMEL_CASE
+        spaced = Corpus(spaced_texts(texts if self._words else [], self._ascii_only, split_camel_case))
+        terms = list(self._word_terms(spaced))
         for needle in filter(corpus.affordable(self._unspaced).__contains__, self._unspaced):
             is_frequent = len(needle) == 1 or corpus.text.count(needle) > len(texts)
             counts = corpus.count_in_each(needle) if is_frequent else corpus.count(corpus.find(needle))
@@ -103,12 +106,14 @@ class Question:
         previous_ends: set[int] = set()
         affordable = corpus.affordable([word.needle for word in self._words])
         for word in (word for word in self._words if word.needle in affordable):
-            if corpus.text.count(word.needle) > max(_MOST_EXAMINED, len(corpus.text) // _FREQUENT_WORD_SPACING):
+            if (occurrences := corpus.text.count(word.needle)) > max(
+                _MOST_EXAMINED, len(corpus.text) // _FREQUENT_WORD_SPACING
+            ):
                 yield Term(word.stem, 1, corpus.count_in_each(word.needle), is_telling=word.stem not in _GENERAL_STEMS)
                 continue
             counts: dict[int, float] = defaultdict(float)
             ends, pairs = set(), []
-            for position in corpus.find(word.needle):
+            for position in islice(corpus.find(word.needle), occurrences):
                 start = corpus.text.rfind(" ", 0, position + 1) + 1
                 end = corpus.text.find(" ", start)
                 if similarity := word.similarity(corpus.text[start:end]):

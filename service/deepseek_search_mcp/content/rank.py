@@ -10,6 +10,7 @@ from itertools import accumulate, takewhile
 
 from . import tuning
 from .clean import clean
+from .identifiers import Identifier
 from .question import Question, Term
 from .sections import ARTICLE_LEVEL, Document, Section
 from .split import Passage
@@ -30,7 +31,7 @@ class Ranking:
     matching: set[int]  # The passages that contain a term themselves.
     telling: set[int]  # Those that match well by themselves, or have the question's rarest term.
     named_sections: dict[Section, float]  # How much of the question each section's headings cover, from 0 to 1.
-    has_identifier: bool  # Whether the page contains any of the question's identifiers.
+    identifiers: list[Identifier]  # Those of the question that the page contains, and is not about as a whole.
     absent: list[str]  # The question's identifiers that the page does not contain.
     is_by_section: bool  # The page has many short, titled sections, and an answer is usually one of them.
     is_weak: bool  # The question's telling words are not in the page, and only its common ones are.
@@ -43,8 +44,8 @@ def rank(document: Document, passages: list[Passage], question: Question) -> Ran
     title_terms = _title_terms(document, question) if terms else []
     in_title = _in_page_title(document, question, title_terms)
     terms = _discount(terms, in_title, len(passages))
-    identifiers = {term.name for term in terms if term.identifier}
-    title_terms = [term if term.name in identifiers else term._replace(identifier=None) for term in title_terms]
+    identifiers = [term.identifier for term in terms if term.identifier]
+    title_terms = [term if term.identifier in identifiers else term._replace(identifier=None) for term in title_terms]
     lengths = list(map(len, texts))
 
     own = _bm25(terms, range(len(passages)), lengths)
@@ -70,7 +71,7 @@ def rank(document: Document, passages: list[Passage], question: Question) -> Ran
     scores = [near_weight * score + by_section[each.section] for score, each in zip(nearby, passages, strict=True)]
     for index, _ in enumerate(takewhile(lambda passage: passage.start < tuning.INTRODUCTION_CHARS, passages)):
         scores[index] *= 1 if is_by_section else tuning.INTRODUCTION
-    if has_identifier := any(term.identifier for term in terms):
+    if identifiers:
         titled = _sections_titled_with_identifiers(document, title_terms)
         named_sections |= dict.fromkeys(titled, 1.0)
         _demote_those_without_identifiers(document, passages, terms, titled, scores)
@@ -87,7 +88,7 @@ def rank(document: Document, passages: list[Passage], question: Question) -> Ran
     lacking = [term for term in all_terms if not term.counts and term.name not in in_title]
     absent = [term.identifier.text for term in lacking if term.identifier]
     is_weak = _is_weak(terms, lacking, in_title, len(passages))
-    return Ranking(scores, order, matching, telling, named_sections, has_identifier, absent, is_by_section, is_weak)
+    return Ranking(scores, order, matching, telling, named_sections, identifiers, absent, is_by_section, is_weak)
 
 
 def _is_weak(terms: list[Term], lacking: list[Term], in_title: set[str], passages: int) -> bool:

@@ -10,19 +10,19 @@ from operator import attrgetter
 from .code import without_comments
 from .markdown import Fence, Heading, scan_markdown
 
-_MOST_HEADINGS = 10_000  # Of each kind. It bounds the time and memory for a page that is nothing but headings.
+_MOST_HEADINGS = 5000  # Of each kind. It bounds the time and memory for a page that is nothing but headings.
 _LONGEST_TITLE = 200
 
 CHINESE_NUMERAL = "[零〇一二两三四五六七八九十百千0-9０-９]{1,12}"
 _PLAIN_TITLE = re.compile(
-    r"\n(?:"
+    r"\n(?=[\w*\s].[^\n])(?:"
     r"(?P<changes>Changes (?:with|in|for) (?:\S+ ){0,3}v?\d+\.\d[\w.+-]*).{0,80}(?=\n)"
     r"|(?P<version>(?:(?:Version|Release) v?|v)\d+\.\d[\w.+-]*|\d+\.\d+\.\d+(?= +[(\[-] ?\d))"
     r"(?:[ :].{0,30})?(?<![.,])(?=\n)"
     r"|(?P<debian>[a-z][\w.+-]+ \(\d\S*\)) .{0,40}; urgency=.*"
     r"|(?P<manual>[A-Z][A-Z -]{2,40})(?=\n {3,}\S)"
-    rf"|[ \t\u3000]*(?P<division>第{CHINESE_NUMERAL}(?P<kind>[编編章节節]|分编|部分)[^\n。，；]{{0,40}})(?=\n)"
-    rf"|[ \t\u3000]*(?:\*\*)?(?P<article>第{CHINESE_NUMERAL}[条條](?:之[一二三四五六七八九十]+)?)(?=[\s【（:：*])"
+    rf"|[ \t\u3000]{{0,20}}+(?P<division>第{CHINESE_NUMERAL}(?P<kind>[编編章节節]|分编|部分)[^\n。，；]{{0,40}})(?=\n)"
+    rf"|[ \t\u3000]{{0,20}}+(?:\*\*)?(?P<article>第{CHINESE_NUMERAL}[条條](?:之[一二三四五六七八九十]+)?)(?=[\s【（:：*])"
     r")"
 )
 # Markdown has levels 1 to 6, so most of these lie inside any Markdown heading.

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 from . import tuning
 from .cuts import cut
@@ -18,6 +19,7 @@ _BREAK = re.compile(rf"\n+|{_SENTENCE_END}")
 _LAST_BREAK = re.compile(rf"(?s).*\n\n|.*\n(?! )|.*(?:{_SENTENCE_END})|.*\n")
 _ITEM_ROW_OR_CODE = re.compile(r" *[-*+] | *\||    |\t|.*\|.*\|")
 _PROMPT = re.compile(r"[*`]*(?:[$#]|>>>) ")
+_MOST_TABLES_IN_A_BLOCK = 20
 _MOST_BLOCKS = 7000  # In a very long page, short paragraphs are joined, so that it costs no more than prose.
 INTRODUCES_NEXT = ("?", "？", ":", "：")
 
@@ -47,9 +49,10 @@ def split(document: Document, longest: int, offset: int = 0) -> list[Passage]:
 
 def _blocks(document: Document, section: Section, start: int) -> Iterator[tuple[int, int]]:
     text, end = document.text, section.own_end
+    step = min(len(text) // _MOST_BLOCKS, tuning.PASSAGE_CHARS)
     while start < end:
         body = max(start, section.body_start)  # A heading stays with the text below it.
-        stop = min(end, body + max(tuning.SHORTEST_BLOCK, min(len(text) // _MOST_BLOCKS, tuning.PASSAGE_CHARS)))
+        stop = min(end, body + max(tuning.SHORTEST_BLOCK, step))
         first_line = body + (body > start and text.startswith("\n", body))
         while blank := _BLANK_LINES.search(text, stop, end):
             stop = blank.end()
@@ -57,6 +60,8 @@ def _blocks(document: Document, section: Section, start: int) -> Iterator[tuple[
                 stop = min(end, max(stop, fence.end - 1))
             elif stop - start > tuning.LONGEST_JOINED_BLOCK or not _continues(text, first_line, blank):
                 break
+            else:
+                stop = min(end, stop + step * (step > tuning.SHORTEST_BLOCK))
         else:
             stop = end
         yield start, stop
@@ -91,7 +96,8 @@ def _split_block(document: Document, block: Passage, longest: int, passages: lis
 
     # A table's header gets a passage of its own, so that it can be shown with any of the rows.
     has_pipe = text.find("|", start, block.end) >= 0
-    for rule in _TABLE_RULE.finditer(text, start, block.end) if has_pipe else ():
+    most_tables = min(_MOST_TABLES_IN_A_BLOCK, (block.end - start) // tuning.PASSAGE_CHARS + 1) if has_pipe else 0
+    for rule in islice(_TABLE_RULE.finditer(text, start, block.end), most_tables):
         add_up_to(text.rfind("\n", start, rule.start()) + 1)
         header, first = None, len(passages)
         add_up_to(rule.end())

@@ -10,10 +10,10 @@ from . import tuning
 
 # Thai, Lao, Myanmar, Khmer, kana and Han are written without spaces, so they match by characters and pairs instead.
 UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30ff\u3400-\u9fff\U00020000-\U000323af"
-# Letters and digits of all other scripts, with the vowel signs of the Indic ones.
-_WORD = re.compile(rf"(?:[^\W_{UNSPACED}]+|[\u0900-\u0963\u0966-\u0dff]+)+")
-_WORD_OR_SEPARATOR = re.compile(rf"{_WORD.pattern}|\0")
+# Beyond ASCII, all but the letters and digits of the other scripts and the vowel signs of the Indic ones.
+_NO_WORD = re.compile(rf"[^\x00-\x7f](?:(?<![\w\u0900-\u0963\u0966-\u0dff])|(?<=[{UNSPACED}]))[{UNSPACED}]*+")
 _ASCII_WORD_BYTES = b"\0" + bytes(code if bytes([code]).isalnum() else 32 for code in range(1, 256)).lower()
+_UTF8_WORD_BYTES = _ASCII_WORD_BYTES[:128] + bytes(range(128, 256))
 _LOWER_THEN_UPPER = re.compile("[A-Z](?<=[a-z].)")
 _CAMEL_CASE_PARTS = re.compile("(?<![a-z])[a-z]++(?=[A-Z])|[A-Z][a-z]++(?=[A-Z])|(?<=[a-z])[A-Z][a-z]*")
 _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f]+")
@@ -52,7 +52,7 @@ def spaced_texts(texts: list[str], ascii_only: bool, split_camel_case: bool = Tr
         if ascii_only:
             text = text.encode("ascii", "replace").translate(_ASCII_WORD_BYTES).decode()
         else:
-            text = " ".join(_WORD_OR_SEPARATOR.findall(text.lower()))
+            text = _NO_WORD.sub(" ", text).encode().translate(_UTF8_WORD_BYTES).decode()
         spaced += text.split(_SEPARATOR)[1:-1]
     return spaced
 

@@ -20,7 +20,7 @@ _AMOUNT = re.compile(r"-?[0-9]{1,15}(?:\.[0-9]{1,15})?")
 _ESCAPING_BACKSLASH = re.compile(rf"\\(?=[{re.escape(string.punctuation)}])")
 _OTHER_BACKSLASH = re.compile(rf"\\(?![{re.escape(string.punctuation)}])")
 _PUNCTUATION = re.compile(rf"(\\?)[{re.escape(string.punctuation)}]")
-_SAMPLED_CHARS = 20_000  # Enough to tell whether a page is escaped.
+_SAMPLED_CHARS = 10_000  # On each side of its first backslash, that is enough to tell whether a page is escaped.
 
 
 @dataclass(frozen=True)
@@ -84,18 +84,17 @@ def read_balance(document: dict[str, Any]) -> Balance:
 
 def is_escaped(content: str) -> bool:
     """DeepSeek escapes all of a page's punctuation. If most of it is bare, the backslashes are the page's own."""
-    first = _PUNCTUATION.search(content)
-    backslashes = _PUNCTUATION.findall(content, first.start(), first.start() + _SAMPLED_CHARS) if first else []
+    first = content.find("\\")
+    backslashes = _PUNCTUATION.findall(content, max(0, first - _SAMPLED_CHARS), first + _SAMPLED_CHARS)
     return 2 * backslashes.count("") < len(backslashes)
 
 
 def unescape(content: str) -> str:
     """DeepSeek puts a backslash before all ASCII punctuation in a page, and that includes the backslash itself."""
-    parts = content.split("\\\\")
-    # `replace` is several times as fast as the regular expression, and needs no list of pieces.
-    return "\\".join(
-        _ESCAPING_BACKSLASH.sub("", part) if _OTHER_BACKSLASH.search(part) else part.replace("\\", "") for part in parts
-    )
+    text = content.replace("\0", "").replace("\\\\", "\0")  # NUL, which no page may hold, stands for a backslash.
+    # `replace` is several times as fast as the regular expression.
+    text = _ESCAPING_BACKSLASH.sub("", text) if _OTHER_BACKSLASH.search(text) else text.replace("\\", "")
+    return text.replace("\0", "\\")
 
 
 def _read_hit(item: dict[str, Any]) -> Hit:

@@ -39,7 +39,7 @@ class Fake:
         self._reset()
 
     def application(self) -> web.Application:
-        app = web.Application(client_max_size=2**22)
+        app = web.Application(client_max_size=2**25)
         app.router.add_route("*", "/v1/tools/{tool:search|fetch}", self._tool)
         app.router.add_get("/user/balance", self._balance)
         app.router.add_route("*", "/_fake/{action}", self._control)
