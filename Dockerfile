@@ -32,6 +32,9 @@ USER 65532:65532
 CMD ["/opt/venv/bin/pytest", "-p", "no:cacheprovider", "-n", "3", "tests/limits"]
 
 FROM ${PYTHON_IMAGE} AS app
+# The official image has no compiled standard library, so each health check and command would compile it again.
+RUN python -m compileall -q -x '/(tests?|site-packages|idlelib|lib2to3)/' \
+    "$(python -c 'import sysconfig; print(sysconfig.get_path("stdlib"))')"
 COPY --from=dependencies /opt/venv /opt/venv
 COPY --from=project /project /opt/venv
 ENV PATH=/opt/venv/bin:$PATH MCP_BIND=0.0.0.0:8080 DSM_IMAGE=1 PYTHONUNBUFFERED=1

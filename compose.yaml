@@ -148,13 +148,16 @@ services:
     <<: [*tool, *app]
     volumes: [{type: bind, source: ./secrets, target: /secrets, bind: {create_host_path: false}}]
 
-  # For ops/ctl doctor --url: it sees the deployment as a client on this host does.
+  # For ops/ctl doctor --url and usage --url: it sees the deployment as a client on this host does.
   outside:
     <<: [*tool, *hardened]
     image: *image
     user: "65532:65532"
     mem_limit: 256m
-    environment: {MCP_TAVILY_API: "${MCP_TAVILY_API:-}"}
+    environment:
+      MCP_TAVILY_API: ${MCP_TAVILY_API:-}
+      MCP_SEARXNG_API: ${MCP_SEARXNG_API:-}
+      MCP_USAGE_API: ${MCP_USAGE_API:-}
     network_mode: host
 
   # docker compose --profile test run --rm --build test

@@ -13,9 +13,12 @@ from .api.mcp.endpoint import McpEndpoint
 from .api.mcp.sdk import SdkServer
 from .api.mcp.tools import Tools
 from .api.router import Endpoint, Router
+from .api.searxng.endpoint import SearxngEndpoint
+from .api.searxng.search import Search as SearxngSearch
 from .api.tavily.endpoint import TavilyEndpoint
 from .api.tavily.extract import Extract
 from .api.tavily.search import Search
+from .api.usage import UsageEndpoint
 from .auth.credentials import Credentials
 from .background import in_background
 from .cache.cache import open_cache
@@ -85,14 +88,15 @@ class App:
 
         store = await enter(open_limit_store(settings, partial(reporter.redis_failed, "limits")))
         ledger = Ledger(store, settings)
-        await enter(in_background("ledger", partial(keep_ledger, ledger)))
+        await enter(in_background("ledger", partial(keep_ledger, ledger, credentials)))
         admission = self._admission = await enter(Admission(store, ledger, settings, reporter.breaker_changed))
         cache = await enter(open_cache(settings, credentials, partial(reporter.redis_failed, "cache")))
         deepseek = await enter(DeepSeekClient(settings, credentials))
         service = Service(cache, admission, deepseek, settings)
 
         if receivers := load_receivers(settings.notify_urls):
-            alerts = Alerts(Notifier(receivers, self._log), store, deepseek, credentials, settings, self._shared_folder)
+            notifier = stack.enter_context(Notifier(receivers, self._log))
+            alerts = Alerts(notifier, store, deepseek, credentials, settings, self._shared_folder)
             reporter.add_listener(alerts.observe)
             await enter(in_background("alerts", alerts.watch_service))
             await enter(in_background("balance", alerts.watch_balance))
@@ -106,6 +110,15 @@ class App:
             settings.path: McpEndpoint(tools, sdk, rate_limiter, credentials, settings, reporter)
         }
 
+        base = settings.path.rstrip("/")
+        if settings.usage_api:
+            endpoints[f"{base}/usage"] = UsageEndpoint(ledger, rate_limiter, credentials, settings)
+        if settings.searxng_api:
+            searxng = SearxngEndpoint(
+                SearxngSearch(service, text_worker, settings), rate_limiter, credentials, settings
+            )
+            endpoints |= {f"{base}/searxng{ending}": searxng for ending in ("", "/", "/search")}
+            endpoints[f"{base}/searxng/config"] = SearxngEndpoint(None, rate_limiter, credentials, settings)
         if settings.tavily_api:
             search = Search(service, text_worker, settings)
             count, report = rate_limiter.count_or_refuse, partial(reporter.request_ended, status=200)
@@ -113,7 +126,6 @@ class App:
                 service, text_worker, count, reporter.to_service_error, report, settings.queue_seconds
             )
             extract = Extract(await enter(fetcher), settings, reporter)
-            base = settings.path.rstrip("/")
             endpoints[f"{base}/search"] = TavilyEndpoint("search", search, rate_limiter, credentials, settings)
             endpoints[f"{base}/extract"] = TavilyEndpoint("fetch", extract, rate_limiter, credentials, settings)
 

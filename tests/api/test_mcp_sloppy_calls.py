@@ -75,3 +75,8 @@ async def test_a_profiles_output_limit_binds_results_and_descriptions(app):
         assert 0.6 * limit < len(text) <= limit
         assert re.search(r"offset=\d+$", text)
         assert f"at most {limit}" in (await client.send(message("tools/list"))).body.decode()
+
+
+async def test_two_urls_in_one_string_are_refused_for_free(service, fake):
+    answer = await Client(service.url).call("fetch", {"url": "https://example.com/a, https://example.com/b"})
+    assert (answer.outcome, fake.ask()["requests"]) == ("bad_argument", 0)

@@ -13,7 +13,7 @@ from rich.console import Console
 from rich.progress import Progress
 from rich.table import Table
 
-from . import limits, manuals, memory, passages, search, shapes, sharing, soak, speed
+from . import limits, manuals, memory, passages, search, shapes, sharing, soak, speed, team
 from .rig import Rig
 
 SUITES = {
@@ -21,6 +21,7 @@ SUITES = {
     "limits": limits.EXPERIMENTS,
     "memory": memory.EXPERIMENTS,
     "sharing": sharing.EXPERIMENTS,
+    "team": team.EXPERIMENTS,
     "shapes": shapes.EXPERIMENTS,
     "soak": soak.EXPERIMENTS,
 }

@@ -19,6 +19,7 @@ from tests.support.service import profiles, token
 from .rig import QUERY, cpu, cpu_ms, percentile, pressure, ratios, run, spread
 
 ROUNDS = 7
+SHORT_ROUNDS = 41  # Many short rounds, so that a change in the machine's speed meets every contestant alike.
 TAVILY = {"query": QUERY, "max_results": 10}
 
 
@@ -27,7 +28,7 @@ async def interleaved(contestants):
     figures = defaultdict(list)
     for _, call, _ in contestants.values():
         await run(call, 50)
-    for _ in range(ROUNDS):
+    for _ in range(SHORT_ROUNDS):
         for name, contestant in contestants.items():
             figures[name].append(await cpu_ms(*contestant))
     return figures
@@ -40,29 +41,29 @@ async def cpu_for_a_call(rig):
     (typed_url, typed), (plain_url, plain) = rig.baseline("typed"), rig.baseline("plain")
     figures = await interleaved(
         {
-            "typed FastMCP": ([typed], rig.search(typed_url), 150),
-            "search": (ours.workers, rig.search(ours.url), 500),
-            "plain FastMCP": ([plain], rig.search(plain_url), 300),
-            "typed FastMCP, new connections": ([typed], rig.search(typed_url, reconnect=True), 150),
-            "search, new connections": (ours.workers, rig.search(ours.url, reconnect=True), 400),
+            "typed FastMCP": ([typed], rig.search(typed_url), 32),
+            "search": (ours.workers, rig.search(ours.url), 80),
+            "plain FastMCP": ([plain], rig.search(plain_url), 80),
+            "typed FastMCP, new connections": ([typed], rig.search(typed_url, reconnect=True), 32),
+            "search, new connections": (ours.workers, rig.search(ours.url, reconnect=True), 80),
             "search through Tavily's route": (
                 ours.workers,
                 rig.post(f"{ours.url}/search", TAVILY, token("alice")),
-                400,
+                80,
             ),
-            "search with metrics on": (metered.workers, rig.search(metered.url), 300),
-            "search from the cache": (cached.workers, rig.search(cached.url), 500),
+            "search with metrics on": (metered.workers, rig.search(metered.url), 80),
+            "search from the cache": (cached.workers, rig.search(cached.url), 80),
             "search with need_content": (
                 ours.workers,
                 rig.search(ours.url, QUERY.replace("=hits", "=pages"), need_content=True),
-                40,
+                16,
             ),
             "question on 100,000 chars": (
                 ours.workers,
                 rig.fetch(ours.url, "mock-chars=100000", question="widget 弹簧"),
-                40,
+                16,
             ),
-            "Redis, for a search": ([psutil.Process(rig.redis.process.pid)], rig.search(ours.url), 300),
+            "Redis, for a search": ([psutil.Process(rig.redis.process.pid)], rig.search(ours.url), 80),
         }
     )
     for name, values in figures.items():
@@ -120,7 +121,7 @@ async def many_profiles(rig):
         names = [f"p{number}" for number in range(count)]
         service = rig.serve(profiles(*names))
         calls = itertools.cycle([rig.search(service.url, profile=name) for name in names])
-        contestants[count] = [*service.workers, redis], lambda calls=calls: next(calls)(), 1500
+        contestants[count] = [*service.workers, redis], lambda calls=calls: next(calls)(), 400
     figures = await interleaved(contestants)
     yield "CPU with Redis: 10,000 profiles / 10", ratios(figures[10_000], figures[10])
     yield "Worker's resident MB with 10,000 profiles", service.workers[0].memory_info().rss / 1e6

@@ -10,8 +10,9 @@ import pytest
 
 from deepseek_search_mcp.fake import API_KEY, fixtures
 from tests.support.nginx import Nginx
-from tests.support.programs import from_conda
+from tests.support.programs import ROOT, from_conda
 from tests.support.redis_server import RedisServer
+from tests.support.sentinel import SentinelGroup
 from tests.support.service import COMMAND, clean_environment, command, profiles, token
 from tests.support.waiting import free_port
 
@@ -66,9 +67,29 @@ def test_redis(env, own_redis):
         same["MCP_CACHE_REDIS_URL"] = cache.url
         assert_faults(doctor(**env, **same), "never evicts old entries", "writes results to disk")
     own_redis.client.config_set("appendonly", "no", "maxmemory-policy", "volatile-lru", "maxmemory", 1)
-    assert_faults(doctor(**env), "refuses writes", "appendonly yes", "noeviction")
+    assert_faults(doctor(**env), "refuses writes", "noeviction")
     own_redis.stop()
     assert_faults(doctor(**env, **same), "REDIS_URL: Redis did not answer", "MCP_CACHE_REDIS_URL: Redis did not")
+
+
+def test_no_append_only_file_and_a_nearly_full_redis_are_warnings(env, own_redis):
+    own_redis.nearly_fill()
+    own_redis.client.config_set("appendonly", "no")
+    faults, output = doctor(**env, REDIS_URL=own_redis.url)
+    assert (faults, "appendonly yes" in output, bool(re.search(r"Redis is [89]\d% full", output))) == ([], True, True)
+
+
+def test_sentinels_own_login_and_acl(env):
+    rules = re.search(r"ACL SETUSER dsm-sentinel (.*)", (ROOT / "docs/redis.md").read_text())[1].split()
+    with SentinelGroup() as group:
+        assert_faults(doctor(**env, REDIS_URL=group.url.replace("%40secret", "zq")), "Sentinel refused the login")
+        assert_faults(doctor(**env, REDIS_URL=group.url.replace("/limits/", "/other/")), "the primary's name")
+        url = group.url.replace("sentinel%40secret", "PASSWORD&sentinel_username=dsm-sentinel")
+        group.sentinel.execute_command("ACL", "SETUSER", "dsm-sentinel", *rules)
+        assert_faults(doctor(**env, REDIS_URL=url))
+        assert {entry["reason"] for entry in group.sentinel.acl_log()} == {"auth"}  # That is the wrong password.
+        group.sentinel.execute_command("ACL", "SETUSER", "dsm-sentinel", "-@all")
+        assert_faults(doctor(**env, REDIS_URL=url), "+sentinel|masters")
 
 
 def test_a_spent_budget_is_named_but_is_no_fault(env, own_redis):
@@ -109,7 +130,8 @@ def test_live_makes_two_calls_within_the_budget(env, fake, own_redis):
 def test_live_checks_the_escaping(env, fake):
     assert_faults(doctor("--live", **env, DEEPSEEK_UNESCAPE="false"), "still escapes")
     fake.ask("set", script="mock-clean")
-    assert_faults(doctor("--live", **env), "DEEPSEEK_UNESCAPE=false")
+    faults, output = doctor("--live", **env)
+    assert (faults, "has stopped escaping" in output) == ([], True)
     assert_faults(doctor("--live", **env, DEEPSEEK_UNESCAPE="false"))
 
 

@@ -14,7 +14,7 @@ def deployment(serve, redis_url):
     """Two workers and Redis. Carol soon meets her rate limit."""
     tokens = profiles("alice", "bob", carol={"requests_per_minute": 3})
     as_setup_writes = {"MCP_LENIENT_ARGUMENTS": "true", "MCP_HANDSHAKES_PER_MINUTE": 600, "MCP_REQUESTS_PER_MINUTE": ""}
-    return serve(tokens, REDIS_URL=redis_url, MCP_TAVILY_API="true", **as_setup_writes)
+    return serve(tokens, REDIS_URL=redis_url, MCP_TAVILY_API="true", MCP_SEARXNG_API="true", **as_setup_writes)
 
 
 @pytest.fixture

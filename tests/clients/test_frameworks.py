@@ -1,6 +1,10 @@
-"""LangChain, the OpenAI Agents SDK, Tavily's clients and curl, each with the entry that `client-config` prints."""
+"""Frameworks and apps, each with the entry that `client-config` prints."""
+
+import io
 
 import pytest
+import yaml
+from dotenv import dotenv_values
 
 from tests.support.programs import CLIENTS
 from tests.support.service import command, token
@@ -57,7 +61,7 @@ def test_tavily_python(python, entry, billed, wait):
         "langchain",
         code,
         f"print(({wait}client.search('widgets', include_domains=['example.com']))['results'][0]['title'])",
-        f"print(({wait}client.extract(['https://example.com/'], timeout=90))['results'][0]['raw_content'])",
+        f"print(({wait}client.extract(['https://example.com/'], timeout=60))['results'][0]['raw_content'])",
         f"try: {wait}client.search(' ')",
         "except Exception as error: print(type(error).__name__, error)",
     )
@@ -76,6 +80,42 @@ def test_langchain_tavily(python, entry, billed):
     )
     assert all(words in printed for words in ("widgets after:", "widget_tool --fast"))
     assert billed() == BOTH
+
+
+def test_langchains_searx_wrapper(python, entry, billed):
+    printed = python(
+        "langchain",
+        entry("langchain-searxng"),
+        "print(search.results('弹簧 widgets', num_results=3)[2]['title'])",
+        "print(search.run('springs', time_range='year'))",
+    )
+    assert all(words in printed for words in ("MOCK FIXTURE 3: 弹簧 widgets", "widget_tool --fast"))
+    assert billed() == BOTH[:1] * 2
+
+
+def test_agno(python, entry, billed):
+    printed = python(
+        "langchain",
+        entry("agno"),
+        "print(tools.web_search_using_tavily('widgets', 2))",
+        "print(tools.extract_url_content('https://example.com/'))",
+    )
+    assert all(words in printed for words in ("MOCK FIXTURE 1: widgets", "widget_tool --fast"))
+    assert billed() == BOTH
+
+
+def test_litellm(run, entry, billed):
+    (tool,) = yaml.safe_load(entry("litellm").replace("<token>", token("alice")))["search_tools"]
+    script = f"import litellm; print(litellm.search(query='widgets', **{tool['litellm_params']}).results[0].title)"
+    printed = run(CLIENTS / "litellm/bin/python", "-c", script, LITELLM_LOCAL_MODEL_COST_MAP="True")
+    assert ("MOCK FIXTURE 1: widgets" in printed, billed()) == (True, BOTH[:1])
+
+
+def test_gpt_researchers_retriever(run, entry, billed):
+    settings = dotenv_values(stream=io.StringIO(entry("gpt-researcher").replace("<token>", token("alice"))))
+    script = "from gpt_researcher.retrievers import SearxSearch; print(SearxSearch('widgets').search(3))"
+    printed = run(CLIENTS / "researcher/bin/python", "-c", script, LITELLM_LOCAL_MODEL_COST_MAP="True", **settings)
+    assert (printed.count("https://docs.example.com/widgets/"), billed()) == (3, BOTH[:1])
 
 
 def test_curl(run, entry, nginx):

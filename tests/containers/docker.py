@@ -12,7 +12,7 @@ from pathlib import Path
 from tests.support.programs import ROOT
 from tests.support.service import clean_environment
 
-FIRST_RELEASE = "e7ccd1b"
+FIRST_RELEASE, SECOND_RELEASE = "e7ccd1b", "39f1390"
 OFFICIAL_IMAGES = {
     "PYTHON_IMAGE": "python:3.12-slim",
     "NGINX_IMAGE": "nginx:1.30-alpine",
@@ -84,7 +84,9 @@ def _package_index(python_image):
     wheels = ROOT / ".tools/wheels"
     locks = [path.read_text() for path in ROOT.glob("ops/*.lock")]
     locks += [
-        run("git", "show", f"{FIRST_RELEASE}:ops/requirements{kind}.lock", cwd=ROOT).stdout for kind in ("", "-build")
+        run("git", "show", f"{release}:ops/requirements{kind}.lock", cwd=ROOT).stdout
+        for release in (FIRST_RELEASE, SECOND_RELEASE)
+        for kind in ("", "-build")
     ]
     download = [sys.executable, "-m", "pip", "download", "--no-deps", "--only-binary=:all:", "--python-version=3.12"]
     with tempfile.TemporaryDirectory(prefix="dsm-index-") as folder:

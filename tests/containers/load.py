@@ -17,7 +17,9 @@ MOST_SECONDS = 400
 
 
 class Load:
-    def __init__(self, stack):
+    def __init__(self, stack, with_gets):
+        self._with_gets = with_gets
+        self.refused_at = []
         self._stack = stack
         self._numbers = itertools.count()
         self._deadline = time.monotonic() + MOST_SECONDS
@@ -30,13 +32,19 @@ class Load:
                 number = next(self._numbers)
                 assert number < MOST_CALLS
                 try:
-                    reply = self._stack.search(f"call {number} mock-delay=0.6", http=http)
-                    outcome = reply.headers["x-mcp-outcome"]
+                    outcome = self._call(number, http).headers["x-mcp-outcome"]
                 except httpx.TransportError:
+                    self.refused_at.append(time.monotonic())
                     outcome = "no_connection"
                 self.outcomes.append(outcome)
                 if outcome != "ok":
                     time.sleep(0.5)
+
+    def _call(self, number, http):
+        query = f"call {number} mock-delay=0.6"
+        if not self._with_gets or number % 2:
+            return self._stack.search(query, http=http)
+        return self._stack.get("/searxng/search", http, q=query) if number % 10 else self._stack.get("/usage", http)
 
     def wait_until_steady(self):
         """Until 30 new calls in a row have succeeded. A dead replica's slots come back when their leases end."""
@@ -45,10 +53,10 @@ class Load:
 
 
 @contextlib.contextmanager
-def under_load(stack):
+def under_load(stack, with_gets=False):
     """Afterwards, checks that no call reached DeepSeek twice and that the ledger covers all that DeepSeek billed."""
     stack.fake("reset")
-    before, load = stack.ledger(), Load(stack)
+    before, load = stack.ledger(), Load(stack, with_gets)
     with ThreadPoolExecutor(CALLERS) as pool:
         callers = [pool.submit(load.call_until_stopped) for _ in range(CALLERS)]
         try:
@@ -68,5 +76,6 @@ def under_load(stack):
         ledger = stack.ledger() - before
         return ledger["billed"] <= fake["billed"] <= ledger["billed"] + ledger["unknown"] and ledger
 
-    ledger = wait_for(ledger_covers_the_bill)
+    ledger = load.ledger = wait_for(ledger_covers_the_bill)
+    load.billed = fake["billed"]
     print(f"outcomes {dict(Counter(load.outcomes))}; DeepSeek billed {fake['billed']}; ledger {dict(ledger)}")

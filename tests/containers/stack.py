@@ -114,6 +114,10 @@ class Stack:
         }
         return http.post(self.url, **request) if http else httpx.post(self.url, trust_env=False, **request)
 
+    def get(self, path, http=None, **parameters):
+        request = {"params": parameters, "headers": {"Authorization": f"Bearer {self.token}"}, "timeout": 70}
+        return http.get(self.url + path, **request) if http else httpx.get(self.url + path, trust_env=False, **request)
+
     def usage(self):
         return json.loads(self.ctl("usage", "--json", "--days", "2"))["rows"]
 

@@ -12,7 +12,9 @@ def test_the_demo_serves_and_leaves_the_deployment_beside_it_alone(stack):
     # Variables that the operator of the real deployment may have exported.
     env = {"DEMO_PORT": str(free_port()), "COMPOSE_PROJECT_NAME": stack.project, "APP_IMAGE": stack.image}
     try:
-        printed = stack.run("ops/demo", env=env).stdout
+        done = stack.run("ops/demo", env=env)
+        printed = done.stdout
+        assert all(f"Step {number} of 3" in done.stderr for number in (1, 2, 3))
         (call,) = [line for line in printed.splitlines() if line.startswith("curl ")]
         assert "Retries and dead letters (MOCK FIXTURE)" in stack.run("sh", "-c", call).stdout
         assert ",demo,search,1," in stack.run("ops/demo", "ctl", "usage", "--csv", env=env).stdout

@@ -1,7 +1,9 @@
 """The stack as the README starts it."""
 
 import asyncio
+import csv
 import json
+import re
 
 import httpx
 
@@ -61,7 +63,8 @@ def test_the_commands_in_the_manual(stack):
     stack.ctl("doctor", "--live")
     assert stack.fake()["billed"] == before + 2
     with Nginx.host(stack.port) as nginx:
-        stack.ctl("doctor", "--url", nginx.plain_url, env={"MCP_TOKEN": stack.token})
+        stack.ctl("doctor", "--url", nginx.url, env={"MCP_TOKEN": stack.token, "SSL_CERT_FILE": nginx.ca_file})
+    assert f"server 127.0.0.1:{stack.port} " in (stack.folder / "local/deepseek-http.conf").read_text()
     assert stack.url in stack.ctl("client-config", "hermes", "--url", stack.url, "--profile", "alice")
     assert stack.ctl("usage", "--days", "30", "--csv").startswith("day,")
 
@@ -79,14 +82,33 @@ def test_the_commands_in_the_manual(stack):
     assert (status.st_gid, status.st_mode & 0o777) == (65532, 0o640)
 
 
+def test_a_month_for_a_large_team_as_the_manual_walks_through_it(stack):
+    """Every `ops/ctl` line of that section is run, with the section's own file."""
+    section = (stack.folder / "docs/operations.md").read_text().split("\n## A month")[1].split("\n## ")[0]
+    (stack.folder / "people.csv").write_text(re.search(r"(?s)```csv\n(.*?)```", section)[1])
+    commands = re.findall(r"(?m)^ops/ctl .*", section)
+    printed = stack.run("sh", "-ec", "\n".join(commands).replace(" --watch", "")).stdout
+    assert all(words in printed for words in ("Members", "Slots: 0 of 8", "Statement for", stack.url))
+    tokens = dict(csv.reader((stack.folder / "tokens.csv").read_text("utf-8-sig").splitlines()))
+    assert stack.search("q", tokens["dana"]).headers["x-mcp-outcome"] == "ok"
+    assert "\nresearch,1," in stack.ctl("usage", "--by", "group", "--csv")
+
+
+def test_only_a_command_that_reads_standard_input_gets_it(stack):
+    loop = 'printf "p1\\np2\\n" | while read -r name; do ops/ctl token add "$name"; done'
+    assert len(stack.run("sh", "-ec", loop).stdout.split()) == 2
+    assert stack.ctl("token", "import", "-", stdin=None, input="name\np3\n").startswith("name,token\np3,dsm_")
+
+
 def test_alerts_and_tavilys_routes_are_turned_on_as_the_manual_says(stack):
     # The fake accepts any POST below /_fake/, so it can stand in for a receiver.
     (stack.folder / "secrets/notify_urls").write_text(f"json://{stack.project}-fake:8000/_fake/totals\n")
-    stack.set(MCP_TAVILY_API="true")
+    stack.set(MCP_TAVILY_API="true", MCP_USAGE_API="true")
     stack.run("ops/setup")
     stack.run("ops/restart")
     assert "accepted a test message" in stack.ctl("doctor", "--notify")
     assert "served too" in stack.ctl("doctor", "--url", stack.url, env={"MCP_TOKEN": stack.token})
+    assert "Profile alice" in stack.ctl("usage", "--url", stack.url, env={"MCP_TOKEN": stack.token})
     found = httpx.post(f"{stack.url}/search", json={"query": MARK, "api_key": stack.token}, trust_env=False)
     assert len(found.json()["results"]) == 5
     assert not [secret for secret in (MARK, stack.token) if secret in stack.compose("logs")]

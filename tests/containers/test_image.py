@@ -1,12 +1,13 @@
 """The image by itself."""
 
+import re
 import tarfile
 
 import pytest
 
 from tests.support.checkout import SECRETS, copy_of_checkout
 
-from .docker import docker
+from .docker import docker, run
 from .stack import Stack
 
 PLANTED = b"zq-planted-" + b"secret"
@@ -28,6 +29,13 @@ def test_selftest_passes_with_no_network_a_read_only_root_and_no_capabilities(st
     lines = docker("run", "--rm", "--network", "none", "--read-only", "--cap-drop", "ALL", stack.image, "selftest")
     assert lines.startswith("ok   not root: user 65532")
     assert lines.endswith(" passed, 0 failed")
+
+
+def test_the_health_checks_modules_are_compiled(stack):
+    python = ("run", "--rm", "--read-only", "--entrypoint", "python", stack.image)
+    printed = run("docker", *python, "-ISvc", "import http.client").stderr
+    assert "http/__pycache__/client" in printed
+    assert not re.search(r"code object from /\S+\.py\n", printed)
 
 
 def test_a_saved_image_holds_no_secret_and_no_pip_and_loads_again(stack, tmp_path):

@@ -1,5 +1,6 @@
 """Two replicas under load. `under_load` checks that no call arrives twice and that the ledger covers the bill."""
 
+from concurrent.futures import ThreadPoolExecutor
 from subprocess import PIPE, STDOUT
 
 from tests.support.waiting import wait_for
@@ -7,7 +8,7 @@ from tests.support.waiting import wait_for
 from .docker import docker
 from .load import under_load
 
-SETTINGS = {"APP_REPLICAS": 2}
+SETTINGS = {"APP_REPLICAS": 2, "MCP_SEARXNG_API": "true", "MCP_USAGE_API": "true"}
 
 
 def replicas(stack):
@@ -24,8 +25,22 @@ def assert_both_serve(stack):
     wait_for(lambda: all(calls_served(replica) > count for replica, count in before.items()))
 
 
+def test_a_paid_get_is_not_repeated_when_its_replica_is_killed(stack):
+    stack.fake("reset")
+    with ThreadPoolExecutor(4) as pool:
+        calls = [pool.submit(stack.get, "/searxng", q=f"zqmarker{number} mock-hold") for number in range(4)]
+        wait_for(lambda: stack.fake()["held"] == 4)
+        docker("kill", victim := replicas(stack)[0])
+        wait_for(lambda: sum(call.done() for call in calls) == 2)
+        assert stack.fake("release")["requests"] == 4
+    assert sorted(call.result().status_code for call in calls) == [200, 200, 502, 502]
+    assert "zqmarker" not in stack.compose("logs")
+    docker("start", victim)
+    wait_for(lambda: stack.health().count(("app", "healthy")) == 2)
+
+
 def test_a_killed_replica(stack):
-    with under_load(stack) as load:
+    with under_load(stack, with_gets=True) as load:
         assert_both_serve(stack)
         victim = replicas(stack)[0]
         docker("kill", victim)
@@ -55,7 +70,7 @@ def test_a_redis_restart(stack):
 
 def test_a_rolling_restart_fails_no_call(stack):
     old = replicas(stack)
-    with under_load(stack) as load:
+    with under_load(stack, with_gets=True) as load:
         said = stack.run("ops/restart").stderr
         assert_both_serve(stack)
     assert set(load.outcomes) == {"ok"}

@@ -67,7 +67,7 @@ def test_unattended_setup(host, checkout):
     assert credentials.registry.identify(digest(done.stdout.strip())).name == "me"
     assert (credentials.api_key, settings.read_timeout, settings.daily_budget) == ("sk-zq", 33, None)
     assert all(map(settings.allowed_hosts.admit, ("mcp.example:8443", "127.0.0.1:18082")))
-    assert (settings.lenient_arguments, settings.handshakes_per_minute) == (True, 600)
+    assert (settings.lenient_arguments, settings.handshakes_per_minute, settings.loop_alert_calls) == (True, 600, 300)
     assert "CNY 864 a day" in done.stderr
     assert "zq" not in done.stderr + (checkout / ".env").read_text()
     assert_private(checkout)
@@ -107,7 +107,7 @@ def test_setup_at_a_terminal_hides_the_key_and_asks_again_after_a_slip(host, che
     screen = b""
     with subprocess.Popen(["ops/setup"], **host, stdin=terminal, stdout=terminal, stderr=terminal) as process:
         steps = [("key", "sk-zq"), ("host", " mcp.example "), ("budget", "¥20"), ("budget", "20"), ("profile", "ann")]
-        for prompt, typed in [*steps, ("Monthly", "300"), ("alerts", "json://127.0.0.1/hook")]:
+        for prompt, typed in [*steps, ("Monthly", "300"), ("each person", "15"), ("alerts", "json://127.0.0.1/hook")]:
             shown = b""
             while not (prompt.encode() in shown and shown.endswith(b"): ")):
                 shown += os.read(keyboard, 1000)
@@ -119,6 +119,7 @@ def test_setup_at_a_terminal_hides_the_key_and_asks_again_after_a_slip(host, che
     settings, credentials = loaded(checkout)
     assert (credentials.api_key, settings.daily_budget, list(credentials.registry.profiles)) == ("sk-zq", 20, ["ann"])
     assert (settings.monthly_budget, settings.notify_urls.get_secret_value()) == (300, "json://127.0.0.1/hook")
+    assert (settings.profile_monthly_budget, settings.public_url) == (15, "https://mcp.example/deepseek")
     assert b"zq" not in screen
     assert b"mcp.example" in screen
 

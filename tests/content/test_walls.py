@@ -40,3 +40,43 @@ from deepseek_search_mcp.content.walls import Wall, find_wall
 )
 def test_walls_and_real_pages(wall, text):
     assert find_wall(text) is wall
+
+
+EXPLANATION = "The check protects the server, and it costs a single visitor very little. " * 20
+
+
+@pytest.mark.parametrize(
+    ("title", "text"),
+    [
+        ("Making sure you're not a bot!", f"Loading...\n\nAnubis is a compromise. {EXPLANATION}"),
+        ("", f"# Checking your browser\n\n{EXPLANATION}\n\nProtected by Anubis From Techaro."),
+        ("", f"# 正在确认你是不是机器人！\n\n{'这项检查可以保护服务器。' * 30}\n\n本网站由 Anubis 保护"),
+        (
+            "Client Challenge",
+            "A required part of this site couldn’t load. Try another browser, or ask the site for help.",
+        ),
+        ("", "A required part of this site couldn’t load."),
+        ("Client Challenge", "One moment, we will be with you shortly."),
+        (
+            "Pardon Our Interruption",
+            f"As you were browsing something about your browser made us think so. {EXPLANATION}",
+        ),
+        ("", "Request unsuccessful. Incapsula incident ID: 12-34"),
+    ],
+)
+def test_the_checks_of_anubis_fastly_and_imperva(title, text):
+    assert find_wall(text, title) is Wall.CAPTCHA
+
+
+@pytest.mark.parametrize(
+    ("title", "text"),
+    [
+        ("How to enable JavaScript", "Enable JavaScript in the settings of your browser.\nThen try again."),
+        ("Help", "# Enable JavaScript in Chrome\n\n1. Open Settings.\n2. Turn on JavaScript for all sites."),
+        ("", "# 如何启用 JavaScript\n\n请在浏览器中启用 JavaScript。"),
+        ("Why we use Anubis", f"Anubis is a compromise. {EXPLANATION}"),
+        ("Pardon our interruption", f"The library is closed for repairs. {EXPLANATION}"),
+    ],
+)
+def test_help_pages_and_articles_about_checks_are_pages(title, text):
+    assert find_wall(text, title) is None

@@ -158,3 +158,37 @@ def test_no_url_gets_past_the_guard(url, name):
 def test_two_urls_in_one_text_are_refused(form):
     with pytest.raises(ServiceError, match="bad_argument"):
         FetchRequest.parse(repair("fetch", {"url": form.format(URL)}, lenient=True).arguments)
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        {"arguments": {"query": "a"}},
+        {"name": "search", "parameters": {"q": "a"}},
+        {"input": {"query": "a"}},
+        {"kwargs": '{"query": "a"}'},
+        {"params": {"arguments": {"query": "a"}}},
+    ],
+)
+def test_arguments_inside_a_wrapper_are_found(given):
+    assert repair("search", given, False) == ({"query": "a"}, [])
+
+
+@pytest.mark.parametrize(
+    ("given", "url"),
+    [
+        ({"title": "A", "url": "https://example.com/a"}, "https://example.com/a"),
+        ('[{"link": "https://example.com/a"}]', "https://example.com/a"),
+        ("https://example.com/a。", "https://example.com/a"),
+        ("https://example.com/a），", "https://example.com/a"),
+        ("https://example.com/a).", "https://example.com/a"),
+        ("https://example.com/Spring_(device))", "https://example.com/Spring_(device)"),
+        ("https://example.com/Spring_(device)", None),
+        ("https://example.com/Acme_Inc.", None),
+        ("https://web.archive.org/web/2020/https://example.com/a", None),
+        ("https://example.com/go?to=a,https://example.org/", None),
+        ("https://example.com/a, https://example.com/b", ["https://example.com/a", "https://example.com/b"]),
+    ],
+)
+def test_a_url_is_freed_from_what_stands_around_it(given, url):
+    assert repair("fetch", {"url": given}, False).arguments == {"url": url or given}

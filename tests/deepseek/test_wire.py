@@ -1,9 +1,10 @@
 from datetime import date
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from deepseek_search_mcp.deepseek.wire import read_hits, unescape
+from deepseek_search_mcp.deepseek.wire import read_hits, read_page, unescape
 from deepseek_search_mcp.fake.fixtures import escape
 
 
@@ -33,3 +34,11 @@ def test_only_a_few_summaries_of_one_page_are_merged():
     twins = [{"url": f"https://example.com/#{number}", "summary": f"<{number}>"} for number in range(30_000)]
     first, other = read_hits({"results": [*twins, {"url": "https://example.org/"}]})
     assert (first.summary.count("<"), other.url) == (10, "https://example.org/")
+
+
+@pytest.mark.parametrize(
+    ("content", "text"),
+    [(r"Use re.compile(r'\.') for a dot, not '.'.", None), (r"Use r\'\\\.\' here\.", r"Use r'\.' here.")],
+)
+def test_only_a_page_whose_punctuation_is_mostly_escaped_is_unescaped(content, text):
+    assert read_page({"content": content}, escaped=True).text == (text or content)

@@ -39,6 +39,7 @@ class Limits(RuleBasedStateMachine):
         self.store = LimitStore(connection, Settings.load({"MCP_REDIS_PREFIX": prefix}), CLOCK)
         self.known, self.admitted, self.day = [], [], DAYS[0]
         self.monthly_budget = "none"
+        self.groups = {"alice": "search", "search": "", "张三": "search"}  # One group is named like a profile.
 
     def redis(self, command, key, *arguments):
         async def call():
@@ -74,6 +75,10 @@ class Limits(RuleBasedStateMachine):
     def set_monthly_budget(self, budget):
         self.monthly_budget = budget
 
+    @rule(profile=one_of(list(CAPS)), group=one_of(["", "search", "销售"]))
+    def move(self, profile, group):
+        self.groups[profile] = group
+
     @rule(calls=st.lists(st.tuples(one_of("ab"), one_of(TOOLS), one_of(list(CAPS))), min_size=1, max_size=5))
     def arrive(self, calls):
         for worker, tool, profile in calls:
@@ -83,7 +88,10 @@ class Limits(RuleBasedStateMachine):
     def admit(self, call):
         own_monthly, own_daily = {"张三": ("none", 15), "search": (15, "none")}.get(call.profile, ("none", "none"))
         day = date.fromisoformat(self.day)
+        group = self.groups[call.profile]
         limits = {
+            (Scope.GROUP, group, Period.MONTH): 35 if group == "search" else "none",
+            (Scope.GROUP, group, Period.DAY): 10 if group == "销售" else "none",
             (Scope.SERVICE, "", Period.MONTH): self.monthly_budget,
             (Scope.PROFILE, call.profile, Period.MONTH): own_monthly,
             (Scope.SERVICE, "", Period.DAY): self.budget,
@@ -91,10 +99,12 @@ class Limits(RuleBasedStateMachine):
         }
         budgets = [Budget(*kind, day, limit) for kind, limit in limits.items() if limit != "none"]
         described = self.store.describe(budgets)
-        reply = self.script("admit", call=str(call), day=self.day, currency="CNY", price="5", budgets=described)
+        reply = self.script(
+            "admit", call=str(call), day=self.day, currency="CNY", price="5", group=group, budgets=described
+        )
         verdict = reply[0].decode()
         assert reply[3] == list(map(self.model.spent, budgets))
-        assert verdict == self.model.admit(call, self.day, 5, budgets)
+        assert verdict == self.model.admit(call, self.day, 5, budgets, group)
         self.admitted += [call] * (verdict == "admitted")
 
     @precondition(lambda self: self.known)
@@ -144,7 +154,7 @@ class Limits(RuleBasedStateMachine):
         for tool, breaker in model.breakers.items():
             stored = self.redis("HMGET", f"breaker:{tool}", "failures", "pause", "until")
             assert [int(value or 0) for value in stored] == [breaker.failures, breaker.pause, breaker.until]
-        calls, cost = Counter(), Counter()
+        calls, cost, group_cost = Counter(), Counter(), Counter()
         for day in DAYS:
             fields = {name.decode(): int(value) for name, value in self.redis("HGETALL", f"usage:{day}").items()}
             total = fields.pop("CNY", 0)
@@ -153,7 +163,9 @@ class Limits(RuleBasedStateMachine):
                 (cost if kind == "cost" else calls)[(day, profile, kind)[: 2 if kind == "cost" else 3]] += value
             assert total == sum(value for (its_day, _), value in cost.items() if its_day == day)
             assert self.budget == "none" or total <= self.budget
-        assert (calls, cost) == (+model.calls, +model.cost)
+            for name, value in self.redis("HGETALL", f"groups:{day}").items():
+                group_cost[day, name.decode().split()[0]] += int(value) * name.endswith(b" cost")
+        assert (calls, cost, +group_cost) == (+model.calls, +model.cost, +model.group_cost)
 
 
 @pytest.mark.parametrize("store", ["redis", "embedded"])

@@ -88,7 +88,12 @@ def test_the_statement(app, redis_url):
         ("03-01", "bob", 9),
     ):
         record_as_the_first_release_did(service, f"2024-{day}", profile, calls)
-    text = service.command("usage", "--month", "2024-02").stdout
+    unrecorded = json.loads(service.command("usage", "--month", "2024-02", "--json").stdout)
+    assert [each["budget"] for each in (unrecorded, *unrecorded["profiles"])] == [None] * 3
+    service.redis.hset(
+        f"{service.base}budgets:2024-02", mapping={"service ": "CNY 8000000", "profile bob": "CNY 2000000"}
+    )
+    text = service.command("usage", "--month", "2024-02", MCP_MONTHLY_BUDGET="99").stdout
     lines = [line.split() for line in text.splitlines()]
     assert ["bob", "100", "CNY", "0.50", "CNY", "0.00", "25%", "2.00"] in lines
     assert "Total: CNY 2.00 of a budget of CNY 8.00 (25%)." in text

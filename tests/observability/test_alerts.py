@@ -139,3 +139,32 @@ async def test_charges_that_are_refunded_raise_no_alert_and_do_not_use_it_up(qui
     assert receiver.messages == []
     assert outcomes([await client.search() for _ in range(3)]) == {"ok": 3}
     await until(lambda: receiver.titles() == ["the monthly budget of the service is spent (100%)"])
+
+
+async def test_a_raised_budget_alerts_again(quick, receiver, app):
+    service = app(profiles(alice={"daily_budget": 0.025}), MCP_NOTIFY_URLS=receiver.url)
+    for sent, calls in enumerate((4, 1, 3, 2), 1):
+        if sent == 3:
+            service.command("token", "set", "alice", "--daily-budget", "0.05")
+        assert outcomes([await Client(service.url).search() for _ in range(calls)]) == {"ok": calls}
+        await until(lambda sent=sent: len(receiver.messages) == sent)
+    assert [message["title"][-4:] for message in receiver.messages] == [" 80%", "00%)"] * 2
+
+
+async def test_a_nearly_full_redis_is_reported(quick, receiver, app, own_redis):
+    own_redis.nearly_fill()
+    app(REDIS_URL=own_redis.url, MCP_NOTIFY_URLS=receiver.url)
+    await until(lambda: receiver.titles() == ["Redis is nearly full (80%)"])
+
+
+async def test_a_looping_profile_is_named_once_whether_it_is_served_or_refused(quick, rounds, receiver, app):
+    service = app(MCP_NOTIFY_URLS=receiver.url, MCP_LOOP_ALERT_CALLS=8, MCP_REQUESTS_PER_MINUTE=3)
+    for profile, count in ("bob", 7), ("alice", 12):
+        for _ in range(count):
+            await Client(service.url, profile).search()
+            await Client(service.url, profile).ping()
+    await until(lambda: receiver.messages)
+    await Client(service.url).search()
+    await rounds()
+    assert receiver.titles() == ["profile alice may be in a loop"]
+    assert "`token pause alice`" in receiver.messages[0]["message"]

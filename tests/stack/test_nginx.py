@@ -114,7 +114,7 @@ async def test_nginx_errors_are_json_rpc_and_no_log_holds_a_marker(serve, fake, 
 
 
 async def test_a_hosts_nginx_before_the_stacks_before_the_app(serve, fake, redis_url, docker_dns):
-    service = serve(REDIS_URL=redis_url, MCP_MAX_CONCURRENCY=1, MCP_QUEUE_SECONDS=20)
+    service = serve(REDIS_URL=redis_url, MCP_MAX_CONCURRENCY=1, MCP_QUEUE_SECONDS=20, MCP_SEARXNG_API="true")
     with Nginx.stack(service.port, docker_dns[0]) as stack, Nginx.host(stack.port) as host:
         await until(lambda: service.http.get(stack.url).status_code == 401)
         await assert_serves(host.url, host.tls)
@@ -124,6 +124,7 @@ async def test_a_hosts_nginx_before_the_stacks_before_the_app(serve, fake, redis
         (stack.folder / "use-standby").touch()  # This DNS gives the standby the app's address.
         for path in ("", "/search"):
             assert (await Client(stack.url + path).ping()).outcome == ("not_found" if path else "ok")
+        assert (await Client(f"{stack.url}/searxng?q={MARK}&pageno=2").send(method="GET")).json["query"] == MARK
         (stack.folder / "use-standby").unlink()
 
         service.url = host.plain_url

@@ -23,6 +23,7 @@ class Model:
         self.slots, self.offers, self.queue, self.sent_at = {}, set(), [], {}
         self.turns, self.alive_until, self.done, self.records = [], {}, {}, {}
         self.calls, self.cost, self.windows = Counter(), Counter(), {}
+        self.group_cost = Counter()
 
     def window(self, profile, request, limit):
         recent = {key: time for key, time in self.windows.get(profile, {}).items() if time >= self.now - 60_000}
@@ -33,7 +34,7 @@ class Model:
         self.windows[profile] = recent | {request: self.now}
         return 0
 
-    def admit(self, call, day, price, budgets):
+    def admit(self, call, day, price, budgets, group):
         if call in self.records:
             return "admitted"
         if call in self.done:
@@ -60,22 +61,23 @@ class Model:
                     return "waiting"
         self.offers.discard(call)
         breaker.probe = call if breaker.pause else None
-        self.slots[call], self.sent_at[call], self.records[call] = self.now + LEASE, self.now, (day, price)
+        self.slots[call], self.sent_at[call], self.records[call] = self.now + LEASE, self.now, (day, price, group)
         self.calls[day, call.profile, "unknown"] += 1
         self.cost[day, call.profile] += price
+        self.group_cost[day, group] += price * bool(group)
         return "admitted"
 
     def spent(self, budget):
         period = str(budget.day)[: 7 if budget.period == "monthly" else 10]
-        return sum(
-            cost for (day, name), cost in self.cost.items() if day.startswith(period) and budget.owner in ("", name)
-        )
+        costs = self.group_cost if budget.scope == "group" else self.cost
+        return sum(cost for (day, name), cost in costs.items() if day.startswith(period) and budget.owner in ("", name))
 
     def settle(self, call, billing, health):
         self._withdraw(call)
         self.done = {other: end for other, end in self.done.items() if end > self.now} | {call: self.now + DONE}
         if call in self.records:
-            day, price = self.records.pop(call)
+            day, price, group = self.records.pop(call)
+            self.group_cost[day, group] -= price * (billing == "free" and bool(group))
             self.calls[day, call.profile, "unknown"] -= 1
             self.calls[day, call.profile, billing] += 1
             self.cost[day, call.profile] -= price * (billing == "free")

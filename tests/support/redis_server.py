@@ -55,6 +55,11 @@ class RedisServer:
         self.process.send_signal(how)
         self.process.wait()
 
+    def nearly_fill(self):
+        """To about 87% of a new maxmemory."""
+        self.client.setrange("filler", 20_000_000, "x")
+        self.client.config_set("maxmemory", int(self.client.info("memory")["used_memory"] / 0.87))
+
     def freeze(self):
         os.kill(self.process.pid, signal.SIGSTOP)
 

@@ -3,7 +3,7 @@
 import re
 
 from ..auth.credentials import AcceptedToken, Credentials
-from ..auth.profiles import digest
+from ..auth.profiles import Grant, digest
 from ..core.context import RequestContext
 from ..core.errors import ServiceError
 from ..core.outcomes import Outcome
@@ -21,7 +21,7 @@ def bearer_token(request: HttpRequest) -> str | None:
     return header[scheme.end() :].rstrip(" \t") if scheme else ""
 
 
-def authenticate(token: str | None, credentials: Credentials, context: RequestContext) -> None:
+def authenticate(token: str | None, credentials: Credentials, context: RequestContext) -> Grant:
     """Puts the token's profile into the context, or raises ServiceError."""
     credentials.refresh()
     if not credentials.ready:
@@ -30,6 +30,7 @@ def authenticate(token: str | None, credentials: Credentials, context: RequestCo
         raise ServiceError(Outcome.NO_TOKEN)
     # Only digests are compared, so the time that the comparison takes reveals nothing about a token.
     accepted = AcceptedToken(credentials, digest(token))
-    if not (profile := accepted.current_profile()):
+    if not credentials.registry or not (profile := accepted.current_profile()):
         raise ServiceError(Outcome.BAD_TOKEN)
     context.profile, context.token = profile, accepted
+    return credentials.registry.grants[accepted.digest]

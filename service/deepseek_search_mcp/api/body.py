@@ -1,4 +1,4 @@
-"""Reads the JSON body of a POST, within limits on its size, its depth and the time that it takes to arrive."""
+"""Reads the body of a POST, within limits on its size, its depth and the time that it takes to arrive."""
 
 import asyncio
 import json
@@ -14,8 +14,8 @@ MAX_DEPTH = 32
 async def read_json_body(request: HttpRequest, max_bytes: int) -> object:
     if request.method != "POST":
         raise ServiceError(Outcome.BAD_METHOD)
-    body = await _read(request, max_bytes)
-    if request.headers.get("content-type", "").partition(";")[0].strip().lower() != "application/json":
+    body = await read_body(request, max_bytes)
+    if request.media_type != "application/json":
         raise ServiceError(Outcome.BAD_CONTENT_TYPE)
     try:
         document = json.loads(body.decode(), parse_constant=int)  # `int` refuses NaN and Infinity.
@@ -26,7 +26,7 @@ async def read_json_body(request: HttpRequest, max_bytes: int) -> object:
     return document
 
 
-async def _read(request: HttpRequest, max_bytes: int) -> bytearray:
+async def read_body(request: HttpRequest, max_bytes: int) -> bytearray:
     declared_length = request.headers.get("content-length", "")
     if declared_length.isdecimal() and int(declared_length) > max_bytes:
         raise ServiceError(Outcome.BODY_TOO_LARGE)

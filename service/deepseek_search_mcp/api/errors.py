@@ -18,16 +18,31 @@ HTTP_STATUSES = {
     Outcome.RATE_LIMITED: 429,
     Outcome.INTERNAL_ERROR: 500,
 }
+# For the APIs that refuse a tool call with a status, as MCP does not.
+CALL_STATUSES = HTTP_STATUSES | {
+    Outcome.BAD_ARGUMENT: 400,
+    Outcome.HUNG_UP: 400,
+    Outcome.REVOKED: 401,
+    Outcome.TOOL_NOT_ALLOWED: 403,
+    Outcome.PAUSED: 403,
+    Outcome.QUEUE_TIMEOUT: 429,
+    **dict.fromkeys((Outcome.SHARED_CALL_LOST, Outcome.KEY_REFUSED, Outcome.NO_BALANCE), 502),
+    **{outcome: 502 for outcome in Outcome if outcome.word.startswith("upstream_")},
+    **dict.fromkeys((Outcome.REDIS_DOWN, Outcome.BREAKER_OPEN, Outcome.SHUTTING_DOWN), 503),
+}
+BUDGET_OUTCOMES = Outcome.SERVICE_BUDGET, Outcome.GROUP_BUDGET, Outcome.PROFILE_BUDGET
 _HEADERS = {
     Outcome.NO_TOKEN: {"www-authenticate": "Bearer"},
     Outcome.BAD_TOKEN: {"www-authenticate": "Bearer"},
-    Outcome.BAD_METHOD: {"allow": "POST"},
+    Outcome.QUEUE_TIMEOUT: {"retry-after": "2"},
     Outcome.BODY_TOO_LARGE: {"connection": "close"},
     Outcome.BODY_TIMEOUT: {"connection": "close"},
 }
 
 
-def error_headers(error: ServiceError) -> dict[str, str]:
+def error_headers(error: ServiceError, methods: str = "POST") -> dict[str, str]:
+    if error.outcome is Outcome.BAD_METHOD:
+        return {"allow": methods}
     wait = {} if error.retry_after is None else {"retry-after": str(error.retry_after)}
     return _HEADERS.get(error.outcome, {}) | wait
 

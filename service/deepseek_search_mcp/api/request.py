@@ -8,14 +8,19 @@ from starlette.types import Receive, Scope
 class HttpRequest:
     """It also implements core.context.Connection."""
 
-    __slots__ = ("_disconnect", "headers", "method", "path", "receive")
+    __slots__ = ("_disconnect", "headers", "method", "path", "query_string", "receive")
 
     def __init__(self, scope: Scope, receive: Receive) -> None:
         self.method: str = scope["method"]
         self.path: str = scope["path"]
+        self.query_string: bytes = scope["query_string"]
         self.headers = _read_headers(scope)
         self.receive = receive
         self._disconnect: asyncio.Future[object] | None = None
+
+    @property
+    def media_type(self) -> str:
+        return self.headers.get("content-type", "").partition(";")[0].strip().lower()
 
     def watch(self) -> None:
         """Once the body has been read, the only message that can still arrive is the disconnect."""

@@ -8,7 +8,7 @@ from typing import Generic, NamedTuple, TypeVar
 from ..config.notify_urls import load_receivers
 from ..config.secret import ConfigError, Secret
 from ..config.settings import Settings
-from .profiles import Profile, ProfileRegistry, digest
+from .profiles import Group, Profile, ProfileRegistry, digest
 from .tokens_format import parse_registry, read_document
 
 T = TypeVar("T")
@@ -91,6 +91,10 @@ class Credentials:
     @property
     def profiles(self) -> Iterable[Profile]:
         return self.registry.profiles.values() if self.registry else ()
+
+    @property
+    def groups(self) -> Iterable[Group]:
+        return self.registry.groups.values() if self.registry else ()
 
     @property
     def ready(self) -> bool:

@@ -14,17 +14,30 @@ NAME_RULE = "a name is 1 to 64 letters, digits, '.', '_' or '-'"
 
 
 @dataclass(frozen=True, slots=True)
+class Group:
+    name: str
+    daily_budget: int | None = None  # In millionths, like all money.
+    monthly_budget: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class Profile:
     name: str
     requests_per_minute: int | None = None
     max_concurrency: int | None = None
-    daily_budget: int | None = None  # In millionths, like all money.
+    daily_budget: int | None = None
     monthly_budget: int | None = None
     max_output_chars: int | None = None
     tools: frozenset[Tool] = frozenset(TOOLS)
     allowed_sites: frozenset[str] = frozenset()  # Empty allows all.
     blocked_sites: frozenset[str] = frozenset()
     note: str = ""
+    group: Group | None = None
+    is_paused: bool = False
+
+    @property
+    def group_name(self) -> str:
+        return self.group.name if self.group else ""
 
     def output_limit(self, service_limit: int) -> int:
         return min(service_limit, self.max_output_chars or service_limit)
@@ -46,6 +59,7 @@ class Grant:
 class ProfileRegistry:
     profiles: dict[str, Profile]
     grants: dict[str, Grant]  # by the token's digest
+    groups: dict[str, Group]  # Those with a budget or a member.
 
     def identify(self, token_digest: str) -> Profile | None:
         grant = self.grants.get(token_digest)

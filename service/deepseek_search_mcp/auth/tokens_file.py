@@ -1,4 +1,4 @@
-"""Edits the tokens file. Edits are atomic, run one at a time, and change only the profile that is named."""
+"""Edits the tokens file. Edits are atomic, run one at a time, and change only the profiles that are named."""
 
 import fcntl
 import json
@@ -6,6 +6,7 @@ import os
 import secrets
 import stat
 import tempfile
+import unicodedata
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta, tzinfo
@@ -13,8 +14,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..config.secret import ConfigError, Secret
-from .profiles import digest, normal_name
-from .tokens_format import parse_registry, parse_token, read_document
+from .profiles import ProfileRegistry, digest, normal_name
+from .tokens_format import GROUPS_KEY, parse_registry, parse_token, read_document
 
 
 class NewToken(NamedTuple):
@@ -32,6 +33,7 @@ class TokensFile:
         self._source = source
         self._zone = zone
         self._path = source.path.resolve()
+        self._document: dict[str, Any] | None = None  # While a transaction is open.
 
     def add(self, name: str, fields: Mapping[str, Any] | None = None) -> NewToken:
         """A token for a new profile, or for one that has no valid token left."""
@@ -74,29 +76,69 @@ class TokensFile:
         with self._editing(name) as profile:
             profile["tokens"] = []
 
+    def remove(self, name: str) -> None:
+        with self.transaction() as document:
+            del document[self._key(document, name)]
+            if document.keys() <= {GROUPS_KEY}:
+                raise ConfigError(
+                    "That is the last profile, and the file must have one. `token revoke` ends its token."
+                )
+
+    def set_group(self, name: str, fields: Mapping[str, Any]) -> None:
+        """A group without a budget needs no entry, and earlier releases cannot read one."""
+        with self.transaction() as document:
+            groups = document.pop(GROUPS_KEY, {})
+            key = self._key(groups, name, create=True)
+            _update(groups.setdefault(key, {}), fields)
+            if groups := {key: budgets for key, budgets in groups.items() if budgets}:
+                document[GROUPS_KEY] = groups
+
+    def registry(self) -> ProfileRegistry:
+        """It is empty if there is no file yet."""
+        document = self._read(may_be_blank=True) if self._document is None else self._document
+        return parse_registry(document, self._source, self._zone) if document else ProfileRegistry({}, {}, {})
+
     @contextmanager
-    def _editing(self, name: str, *, create: bool = False) -> Iterator[dict[str, Any]]:
-        try:
-            name = normal_name(name)
-        except ValueError as error:
-            raise ConfigError(f"Bad profile name: {error}.") from None
+    def transaction(self, *, create: bool = False, dry_run: bool = False) -> Iterator[dict[str, Any]]:
+        """The edits inside it are written together, or not at all."""
+        if self._document is not None:
+            yield self._document
+            return
         try:
             with _locked(self._path.parent) as folder:
-                document = self._read(may_be_blank=create)
-                key = next((key for key in document if normal_name(key) == name), name)
-                if key not in document and not create:
-                    raise ConfigError("There is no such profile; `token list` shows them.")
-                value = document.get(key, {"tokens": []})
-                document[key] = {"tokens": [value]} if isinstance(value, str) else value
-                yield document[key]
-                parse_registry(document, self._source, self._zone)
-                self._replace(json.dumps(document, indent=2, ensure_ascii=False) + "\n")
-                os.fsync(folder)
+                document = self._document = self._read(may_be_blank=create)
+                before = json.dumps(document)
+                yield document
+                if json.dumps(document) != before:
+                    parse_registry(document, self._source, self._zone)
+                    if not dry_run:
+                        self._replace(json.dumps(document, indent=2, ensure_ascii=False) + "\n")
+                        os.fsync(folder)
         except OSError as error:
             raise self._source.error(
                 f"cannot replace the file and keep its owner ({error.strerror}); its folder must exist, and you "
                 "must be its owner or root"
             ) from None
+        finally:
+            self._document = None
+
+    @contextmanager
+    def _editing(self, name: str, *, create: bool = False) -> Iterator[dict[str, Any]]:
+        with self.transaction(create=create) as document:
+            key = self._key(document, name, create)
+            value = document.get(key, {"tokens": []})
+            document[key] = {"tokens": [value]} if isinstance(value, str) else value
+            yield document[key]
+
+    def _key(self, entries: dict[str, Any], name: str, create: bool = False) -> str:
+        try:
+            name = normal_name(name)
+        except ValueError as error:
+            raise ConfigError(f"Bad name: {error}.") from None
+        key = next((key for key in entries if unicodedata.normalize("NFC", key) == name), name)
+        if key not in entries and not create:
+            raise ConfigError("There is no such profile; `token list` shows them.")
+        return key
 
     def _unexpired(self, profile: dict[str, Any]) -> list[tuple[str, datetime | None]]:
         tokens = (parse_token(entry, self._zone) for entry in profile["tokens"])

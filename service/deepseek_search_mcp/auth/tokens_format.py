@@ -6,15 +6,27 @@ import unicodedata
 from collections import Counter
 from contextlib import suppress
 from datetime import date, datetime, time, tzinfo
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from ..config.money import Amount, optional_millionths
 from ..config.secret import Secret, is_header_safe
 from ..config.sites import SITES_RULE, parse_sites, split_list
-from .profiles import MIN_TOKEN_CHARS, TOOLS, Grant, Profile, ProfileRegistry, Tool, digest, normal_name
+from .profiles import (
+    MIN_TOKEN_CHARS,
+    NAME_RULE,
+    TOOLS,
+    Grant,
+    Group,
+    Profile,
+    ProfileRegistry,
+    Tool,
+    digest,
+    normal_name,
+)
 
+GROUPS_KEY = "@groups"  # No profile can have this name.
 _ENTRY_RULE = 'an entry of "tokens" is a token, or an object with "sha256" (64 hex digits) and an optional "expires"'
 _AMOUNT_RULE = "an amount from 0, with at most 6 decimals"
 EXPIRY_RULE = "a date such as 2027-01-31, or a time with its zone, such as 2027-01-01T00:00:00Z"
@@ -26,16 +38,22 @@ def _whole(least: int) -> Any:
     return Field(None, strict=True, ge=least, le=10**9, description=f"a whole number from {least}")
 
 
-class _Entry(BaseModel):
+class _Budgets(BaseModel):
     """A field's description is the rule that an error states."""
 
     model_config = ConfigDict(extra="forbid")
 
+    daily_budget: Amount | None = Field(None, description=_AMOUNT_RULE)
+    monthly_budget: Amount | None = Field(None, description=_AMOUNT_RULE)
+
+
+Model = TypeVar("Model", bound=_Budgets)
+
+
+class _Entry(_Budgets):
     tokens: list[Any] = Field(description="a list, empty for a revoked profile")
     requests_per_minute: int | None = _whole(1)
     max_concurrency: int | None = _whole(1)
-    daily_budget: Amount | None = Field(None, description=_AMOUNT_RULE)
-    monthly_budget: Amount | None = Field(None, description=_AMOUNT_RULE)
     max_output_chars: int | None = _whole(500)
     # An empty list of tools or of allowed sites could mean all or none, so it is refused.
     tools: Annotated[frozenset[Tool] | None, _as_list] = Field(
@@ -48,6 +66,8 @@ class _Entry(BaseModel):
         None, description=f"a list of {SITES_RULE}"
     )
     note: str | None = Field(None, max_length=500, description="a text of at most 500 characters")
+    group: Annotated[str, AfterValidator(normal_name)] | None = Field(None, description=f"a name, and {NAME_RULE}")
+    paused: bool = Field(False, strict=True, description="true or false")
 
 
 def parse_number(text: str) -> float:
@@ -79,9 +99,19 @@ def read_document(source: Secret) -> dict[str, Any]:
 
 def parse_registry(document: dict[str, Any], source: Secret, zone: tzinfo) -> ProfileRegistry:
     """`zone` is where an expiry that is only a date ends."""
-    registry = ProfileRegistry({}, {})
-    problems = [] if document else ["there are no profiles; add one with `deepseek-search-mcp token add NAME`"]
-    for position, (name, value) in enumerate(document.items(), 1):
+    registry, profiles = ProfileRegistry({}, {}, {}), {key: document[key] for key in document if key != GROUPS_KEY}
+    problems = [] if profiles else ["there are no profiles; add one with `deepseek-search-mcp token add NAME`"]
+    if not isinstance(groups := document.get(GROUPS_KEY, {}), dict):
+        raise source.error(f'"{GROUPS_KEY}" must be an object such as {{"sales": {{"monthly_budget": 100}}}}')
+    for position, (name, value) in enumerate(groups.items(), 1):
+        try:
+            budgets, name = _parse(_Budgets, value), normal_name(name)
+            registry.groups[name] = Group(
+                name, *map(optional_millionths, (budgets.daily_budget, budgets.monthly_budget))
+            )
+        except ValueError as error:
+            problems.append(f"group {position}{_quoted(name)}: {error}")
+    for position, (name, value) in enumerate(profiles.items(), 1):
         try:
             _add_profile(registry, name, value, zone)
         except ValueError as error:
@@ -97,7 +127,7 @@ def _quoted(name: str) -> str:
 
 
 def _add_profile(registry: ProfileRegistry, name: str, value: object, zone: tzinfo) -> None:
-    entry = _parse_entry({"tokens": [value]} if isinstance(value, str) else value)
+    entry = _parse(_Entry, {"tokens": [value]} if isinstance(value, str) else value)
     profile = Profile(
         name=normal_name(name),
         requests_per_minute=entry.requests_per_minute,
@@ -109,6 +139,8 @@ def _add_profile(registry: ProfileRegistry, name: str, value: object, zone: tzin
         allowed_sites=frozenset(entry.allowed_sites or ()),
         blocked_sites=frozenset(entry.blocked_sites or ()),
         note=entry.note or "",
+        group=registry.groups.setdefault(entry.group, Group(entry.group)) if entry.group else None,
+        is_paused=entry.paused,
     )
     registry.profiles[profile.name] = profile
     for token in entry.tokens:
@@ -120,16 +152,21 @@ def _add_profile(registry: ProfileRegistry, name: str, value: object, zone: tzin
         registry.grants[token_digest] = Grant(profile, expires)
 
 
-def _parse_entry(value: object) -> _Entry:
+def check_fields(fields: dict[str, Any]) -> None:
+    """Raises ValueError, with the rule, if one of a profile's fields is invalid."""
+    _parse(_Entry, {"tokens": [], **fields})
+
+
+def _parse(model: type[Model], value: object) -> Model:
     try:
-        return _Entry.model_validate(value)
+        return model.model_validate(value)
     except ValidationError as error:
         place = error.errors()[-1]["loc"]
     if not place:
-        raise ValueError('give a token, or an object with "tokens"')
-    if field := _Entry.model_fields.get(key := str(place[0])):
+        raise ValueError('give a token, or an object with "tokens"' if model is _Entry else "give an object")
+    if field := model.model_fields.get(key := str(place[0])):
         raise ValueError(f'"{key}" must be {field.description}')
-    raise ValueError(f"unknown key{_quoted(key)}; the keys are {', '.join(_Entry.model_fields)}")
+    raise ValueError(f"unknown key{_quoted(key)}; the keys are {', '.join(model.model_fields)}")
 
 
 def parse_token(entry: object, zone: tzinfo) -> tuple[str, datetime | None]:

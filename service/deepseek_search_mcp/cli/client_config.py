@@ -1,22 +1,25 @@
 """The `client-config` command: checks its options, and names the server. client_entries.py has the entries."""
 
+import os
 import re
 
-from ada_url import URL
-
 from ..auth.profiles import digest, normal_name
+from ..auth.tokens_file import NewToken
+from ..config.addresses import PUBLIC_URL_HINT, parse_public_url
 from ..config.secret import ConfigError
-from .client_entries import CLIENTS, Entry, Server
+from .client_entries import CLIENTS
+from .client_entry import REPLACE_TOKEN, Entry, Server
 
 
-def check_url(text: str) -> str:
+def check_url(text: str | None) -> str:
+    """Without a text, it is MCP_PUBLIC_URL."""
+    source = "--url" if text else "MCP_PUBLIC_URL"
+    if not (text := text or os.environ.get(source, "").strip()):
+        raise ConfigError("Give --url, or set MCP_PUBLIC_URL, to the URL at which clients reach the service.")
     try:
-        url = URL(text)
+        return parse_public_url(text)
     except ValueError:
-        url = None
-    if not url or url.protocol not in ("http:", "https:") or url.username or url.password or not text.isprintable():
-        raise ConfigError("--url: give the whole URL, such as https://mcp.example.com/deepseek, with no password.")
-    return text.strip()
+        raise ConfigError(f"{source}: {PUBLIC_URL_HINT}.") from None
 
 
 def server_name(profile: str) -> str:
@@ -29,7 +32,19 @@ def server_name(profile: str) -> str:
     return "_".join(filter(None, ("deepseek", slug, "" if slug == profile else digest(profile)[:4])))
 
 
-def entry(client: str, url: str, profile: str, name: str | None = None) -> Entry:
+def handover_message(profile: str, new: NewToken, setup: Entry) -> str:
+    """All that a person needs, in one text."""
+    expiry = f" It expires at {new.expires.isoformat(' ', 'minutes')}." if new.expires else ""
+    advice = setup.advice.replace(f"{REPLACE_TOKEN}\n", "").replace(f"\n{REPLACE_TOKEN}", "")
+    return (
+        f"This is the web search token for {profile}. Keep it private.{expiry}\n\n{new.token}\n\n"
+        + f"{advice}\n\n{setup.text}".replace("<token>", new.token).replace("the profile's token", "your token")
+    )
+
+
+def entry(client: str, url: str | None, profile: str, name: str | None = None) -> Entry:
+    if (client := client.lower()) not in CLIENTS:
+        raise ConfigError(f"CLIENT: use one of {', '.join(CLIENTS)}.")
     default_name = server_name(profile)
     if name is not None and not re.fullmatch("[A-Za-z][A-Za-z0-9_-]{0,39}", name):
         raise ConfigError("--name: use up to 40 ASCII letters, digits, '_' or '-', and start with a letter.")

@@ -1,41 +1,12 @@
-"""The configuration that each client needs. docs/clients.md says which of them have been run."""
+"""The configuration that each MCP client needs. docs/clients.md says which of them have been run."""
 
 import json
 import shlex
 from collections.abc import Callable
-from typing import NamedTuple
 
-TIMEOUT_SECONDS = 90  # Longer than nginx's 60 s, so that the client gets the service's own answer.
-_TIMEOUT_MS = TIMEOUT_SECONDS * 1000
-_REPLACE_TOKEN = "Replace <token> with the profile's token."
-
-
-class Entry(NamedTuple):
-    text: str
-    advice: str  # Where to put the text, and how to supply the token.
-
-
-class Server(NamedTuple):
-    name: str
-    url: str
-    profile: str
-
-    @property
-    def variable(self) -> str:
-        return f"MCP_{self.name.upper().replace('-', '_')}_TOKEN"
-
-    @property
-    def set_variable(self) -> str:
-        return f"Set {self.variable} to the profile's token in the environment that starts the client."
-
-
-def _quote(text: str) -> str:
-    """A JSON string is also a string in YAML, TOML and Python."""
-    return json.dumps(text, ensure_ascii=False)
-
-
-def _json(**document: object) -> str:
-    return json.dumps(document, indent=2, ensure_ascii=False)
+from ..auth.profiles import digest
+from .client_entry import REPLACE_TOKEN, TIMEOUT_MS, TIMEOUT_SECONDS, Entry, Server, as_json, quote
+from .web_search_entries import WEB_SEARCH_CLIENTS
 
 
 def _bearer(token: str) -> dict[str, str]:
@@ -46,9 +17,9 @@ def hermes_yaml(name: str, url: str, token: str) -> str:
     return f"""\
 mcp_servers:
   {name}:
-    url: {_quote(url)}
+    url: {quote(url)}
     headers:
-      Authorization: {_quote(f"Bearer {token}")}
+      Authorization: {quote(f"Bearer {token}")}
     timeout: {TIMEOUT_SECONDS}
     connect_timeout: 30
     supports_parallel_tool_calls: true
@@ -66,11 +37,13 @@ def _hermes(server: Server) -> Entry:
 
 
 def _claude_code(server: Server) -> Entry:
-    command = ["claude", "mcp", "add", "--scope", "user", "--transport", "http", server.name, server.url]
+    # Without `timeout`, Claude Code gives up after 60 s, and only add-json can set it.
+    fields = {"type": "http", "url": server.url, "headers": _bearer(f"${{{server.variable}}}"), "timeout": TIMEOUT_MS}
     return Entry(
-        shlex.join([*command, "--header", f"Authorization: Bearer ${{{server.variable}}}"]),
-        f"Run this in a shell. It writes ~/.claude.json.\n{server.set_variable}\n"
-        f"If you set MCP_TOOL_TIMEOUT, keep it at {_TIMEOUT_MS} or more.",
+        shlex.join(
+            ["claude", "mcp", "add-json", "--scope", "user", server.name, json.dumps(fields, ensure_ascii=False)]
+        ),
+        f"Run this in a shell. It writes ~/.claude.json.\n{server.set_variable}",
     )
 
 
@@ -81,14 +54,14 @@ def _claude_desktop(server: Server) -> Entry:
         arguments.append("--allow-http")
     bridge = {"command": "npx", "args": arguments, "env": {"AUTH_HEADER": "Bearer <token>"}}
     return Entry(
-        _json(mcpServers={server.name: bridge}),
-        f"Merge this into claude_desktop_config.json (Settings, Developer). It needs Node.js.\n{_REPLACE_TOKEN}",
+        as_json(mcpServers={server.name: bridge}),
+        f"Merge this into claude_desktop_config.json (Settings, Developer). It needs Node.js.\n{REPLACE_TOKEN}",
     )
 
 
 def _codex(server: Server) -> Entry:
     return Entry(
-        f"[mcp_servers.{server.name}]\nurl = {_quote(server.url)}\nbearer_token_env_var = {_quote(server.variable)}\n"
+        f"[mcp_servers.{server.name}]\nurl = {quote(server.url)}\nbearer_token_env_var = {quote(server.variable)}\n"
         f"tool_timeout_sec = {TIMEOUT_SECONDS}",
         f"Add this to ~/.codex/config.toml.\n{server.set_variable}\n"
         "Codex cuts a result at 10,000 tokens, which a long Chinese page exceeds. Give the profile a lower "
@@ -98,28 +71,24 @@ def _codex(server: Server) -> Entry:
 
 def _cursor(server: Server) -> Entry:
     fields = {"url": server.url, "headers": _bearer(f"${{env:{server.variable}}}")}
-    return Entry(_json(mcpServers={server.name: fields}), f"Merge this into ~/.cursor/mcp.json.\n{server.set_variable}")
+    return Entry(
+        as_json(mcpServers={server.name: fields}), f"Merge this into ~/.cursor/mcp.json.\n{server.set_variable}"
+    )
 
 
 def _vscode(server: Server) -> Entry:
-    # VS Code does not always expand ${env:...} in headers, so it is told to ask for the token.
-    prompt = {
-        "type": "promptString",
-        "id": server.variable,
-        "description": f"Token for {server.name}",
-        "password": True,
-    }
-    fields = {"type": "http", "url": server.url, "headers": _bearer(f"${{input:{server.variable}}}")}
+    # VS Code does not pass a server with ${input:...} in .vscode/mcp.json on to its Copilot sessions.
+    fields = {"type": "http", "url": server.url, "headers": _bearer(f"${{{server.variable}}}"), "tools": ["*"]}
     return Entry(
-        _json(servers={server.name: fields}, inputs=[prompt]),
-        f"Merge this into .vscode/mcp.json. VS Code asks once for the profile's token, as {server.variable}.",
+        as_json(mcpServers={server.name: fields}),
+        f"Merge this into ~/.copilot/mcp-config.json, or .mcp.json at the workspace's root.\n{server.set_variable}",
     )
 
 
 def _gemini(server: Server) -> Entry:
-    fields = {"type": "http", "url": server.url, "timeout": _TIMEOUT_MS, "headers": _bearer("<token>")}
+    fields = {"type": "http", "url": server.url, "timeout": TIMEOUT_MS, "headers": _bearer("<token>")}
     name = server.name.replace("_", "-")  # Gemini CLI takes an underscore for the end of the server's name.
-    return Entry(_json(mcpServers={name: fields}), f"Merge this into ~/.gemini/settings.json.\n{_REPLACE_TOKEN}")
+    return Entry(as_json(mcpServers={name: fields}), f"Merge this into ~/.gemini/settings.json.\n{REPLACE_TOKEN}")
 
 
 def _opencode_fields(server: Server, timeout: object) -> dict[str, object]:
@@ -129,14 +98,14 @@ def _opencode_fields(server: Server, timeout: object) -> dict[str, object]:
 
 def _opencode(server: Server) -> Entry:
     return Entry(
-        _json(mcp=_opencode_fields(server, _TIMEOUT_MS)),
+        as_json(mcp=_opencode_fields(server, TIMEOUT_MS)),
         f"Merge this into ~/.config/opencode/opencode.json. For OpenCode 2, ask for opencode2.\n{server.set_variable}",
     )
 
 
 def _opencode2(server: Server) -> Entry:
     return Entry(
-        _json(mcp={"servers": _opencode_fields(server, {"execution": _TIMEOUT_MS})}),
+        as_json(mcp={"servers": _opencode_fields(server, {"execution": TIMEOUT_MS})}),
         f"Merge this into OpenCode 2's opencode.json.\n{server.set_variable}",
     )
 
@@ -149,24 +118,27 @@ def _cherry_studio(server: Server) -> Entry:
         "headers": _bearer("<token>"),
     }
     return Entry(
-        _json(mcpServers={server.name: fields}),
-        f"Import this as JSON in Cherry Studio's MCP settings.\n{_REPLACE_TOKEN}\n"
+        as_json(mcpServers={server.name: fields}),
+        f"Import this as JSON in Cherry Studio's MCP settings.\n{REPLACE_TOKEN}\n"
         "Check the header and the time-out afterwards, because some versions drop them on import.",
     )
 
 
 def _dify(server: Server) -> Entry:
+    name = server.name.lower()
+    identifier = name if len(name) <= 24 else f"{name[:17]}_{digest(name)[:6]}"  # Dify allows 24 characters.
     return Entry(
-        f"Server URL: {server.url}\nName and server identifier: {server.name.lower()[:24]}\n"
+        f"Server URL: {server.url}\nName and server identifier: {identifier}\n"
         f"Header: Authorization: Bearer <token>\nTimeout: {TIMEOUT_SECONDS}\nSSE read timeout: {TIMEOUT_SECONDS}",
-        f"Enter this in Dify under Tools, MCP, Add MCP Server (HTTP).\n{_REPLACE_TOKEN}",
+        f"Enter this in Dify under Tools, MCP, Add MCP Server (HTTP).\n{REPLACE_TOKEN}\n"
+        f"A workspace accepts each URL only once. For a second profile in it, add ?{identifier} to the URL.",
     )
 
 
 def _open_webui(server: Server) -> Entry:
     return Entry(
         f"Type: MCP (Streamable HTTP)\nURL: {server.url}\nID and name: {server.name}\nAuth: Bearer\nKey: <token>",
-        f"Enter this in Open WebUI under Admin Settings, External Tools.\n{_REPLACE_TOKEN}\n"
+        f"Enter this in Open WebUI under Admin Settings, External Tools.\n{REPLACE_TOKEN}\n"
         f"If you set AIOHTTP_CLIENT_TIMEOUT_TOOL_SERVER, keep it at {TIMEOUT_SECONDS} or more.",
     )
 
@@ -180,7 +152,7 @@ from langchain_mcp_adapters.client import MultiServerMCPClient
 client = MultiServerMCPClient({{
     "{server.name}": {{
         "transport": "streamable_http",
-        "url": {_quote(server.url)},
+        "url": {quote(server.url)},
         "headers": {{"Authorization": "Bearer " + os.environ["{server.variable}"]}},
         "timeout": {TIMEOUT_SECONDS},
         "sse_read_timeout": {TIMEOUT_SECONDS},
@@ -202,7 +174,7 @@ from agents.mcp import MCPServerStreamableHttp
 server = MCPServerStreamableHttp(
     name="{server.name}",
     params={{
-        "url": {_quote(server.url)},
+        "url": {quote(server.url)},
         "headers": {{"Authorization": "Bearer " + os.environ["{server.variable}"]}},
         "timeout": {TIMEOUT_SECONDS},
     }},
@@ -212,43 +184,6 @@ server = MCPServerStreamableHttp(
     return Entry(
         code, f"Inside `async with server:`, create `Agent(..., mcp_servers=[server])`.\n{server.set_variable}"
     )
-
-
-_NEEDS_TAVILY_API = "The service needs MCP_TAVILY_API=true."
-
-
-def _hermes_web(server: Server) -> Entry:
-    return Entry(
-        "# In ~/.hermes/config.yaml:\nweb:\n  backend: tavily\n\n# In the .env beside it:\n"
-        f"TAVILY_BASE_URL={_quote(server.url.rstrip('/'))}\nTAVILY_API_KEY=<token>",
-        f"This makes Hermes's own web_search and web_extract use the service.\n{_REPLACE_TOKEN}\n{_NEEDS_TAVILY_API}",
-    )
-
-
-def _tavily_python(server: Server) -> Entry:
-    code = f"""\
-import os
-
-from tavily import TavilyClient
-
-client = TavilyClient(os.environ["{server.variable}"], api_base_url={_quote(server.url.rstrip("/"))})"""
-    return Entry(
-        code,
-        f"AsyncTavilyClient takes the same arguments. Pass timeout={TIMEOUT_SECONDS} to `extract`.\n"
-        f"{server.set_variable}\n{_NEEDS_TAVILY_API}",
-    )
-
-
-def _langchain_tavily(server: Server) -> Entry:
-    code = f"""\
-import os
-
-from langchain_tavily import TavilyExtract, TavilySearch
-
-service = {{"tavily_api_key": os.environ["{server.variable}"], "api_base_url": {_quote(server.url.rstrip("/"))}}}
-search = TavilySearch(**service)
-extract = TavilyExtract(**service)"""
-    return Entry(code, f"Give both tools to your agent.\n{server.set_variable}\n{_NEEDS_TAVILY_API}")
 
 
 def curl_command(url: str, token: str, query: str = "deepseek") -> str:
@@ -280,7 +215,5 @@ CLIENTS: dict[str, Callable[[Server], Entry]] = {
     "langchain": _langchain,
     "openai-agents": _openai_agents,
     "curl": _curl,
-    "hermes-web": _hermes_web,
-    "tavily-python": _tavily_python,
-    "langchain-tavily": _langchain_tavily,
+    **WEB_SEARCH_CLIENTS,
 }

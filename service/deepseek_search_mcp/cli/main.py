@@ -3,6 +3,7 @@
 import os
 import sys
 from datetime import datetime
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -12,10 +13,15 @@ from typer.core import TyperGroup
 
 from .. import __version__
 from ..config.secret import ConfigError
-from . import tokens
+from . import groups, tokens
 from .client_config import entry
 from .client_entries import CLIENTS
 from .help import example
+
+
+class _Owner(StrEnum):
+    PROFILE = "profile"
+    GROUP = "group"
 
 
 class _Commands(TyperGroup):
@@ -37,6 +43,7 @@ app = typer.Typer(
     epilog=example("serve --demo"),
 )
 app.add_typer(tokens.app, name="token")
+app.add_typer(groups.app, name="group")
 
 Demo = Annotated[bool, Option("--demo", help="Use a bundled fake DeepSeek: no key, no Redis, no cost.")]
 
@@ -73,14 +80,12 @@ def selftest() -> None:
 @app.command(epilog=example("client-config hermes --url https://mcp.example.com/deepseek --profile alice"))
 def client_config(
     client: Annotated[str, typer.Argument(metavar="CLIENT", help=", ".join(CLIENTS))],
-    url: Annotated[str, Option(help="The URL at which the client reaches the service.")],
     profile: Annotated[str, Option(help="The profile that the client will use.")],
+    url: Annotated[str | None, Option(help="Where the client reaches the service. Default: MCP_PUBLIC_URL.")] = None,
     name: Annotated[str | None, Option(help="The server's name in the client. Default: deepseek_PROFILE.")] = None,
 ) -> None:
     """Print the configuration for a client, and say where to put it."""
-    if client.lower() not in CLIENTS:
-        raise ConfigError(f"CLIENT: use one of {', '.join(CLIENTS)}.")
-    text, advice = entry(client.lower(), url, profile, name)
+    text, advice = entry(client, url, profile, name)
     print(advice, file=sys.stderr)
     print(text)
 
@@ -91,17 +96,39 @@ def usage(
     month: Annotated[
         datetime | None, Option(formats=["%Y-%m"], metavar="YYYY-MM", help="Print that month's statement.")
     ] = None,
+    by: Annotated[_Owner | None, Option(help="One total for each, for --month or else this month.")] = None,
+    url: Annotated[
+        str | None, Option(help="Ask the service at this URL for the usage of the token in MCP_TOKEN.")
+    ] = None,
     as_json: Annotated[bool, Option("--json", help="One row for each day, profile and tool.")] = False,
     as_csv: Annotated[bool, Option("--csv", help="The same rows, for a spreadsheet.")] = False,
 ) -> None:
     """Show calls, cost, savings and budget left."""
+    if url is not None:
+        from .own_usage import run as run_own
+
+        if days or month or by or as_csv:
+            raise ConfigError("--url shows today and this month, and takes only --json.")
+        return run_own(os.environ, url, as_json)
     from .usage import run
 
     if as_json and as_csv:
         raise ConfigError("Give --json or --csv, not both.")
-    if days and month:
-        raise ConfigError("Give --days or --month, not both.")
-    run(os.environ, days or 1, month.date() if month else None, "json" if as_json else "csv" if as_csv else "table")
+    if days and (month or by):
+        raise ConfigError("Give --days, or --month and --by, not both.")
+    form = "json" if as_json else "csv" if as_csv else "table"
+    return run(os.environ, days or 1, month.date() if month else None, by, form)
+
+
+@app.command(epilog=example("status --watch"))
+def status(
+    watch: Annotated[bool, Option("--watch", help="Show it again every two seconds, until Ctrl-C.")] = False,
+    as_json: Annotated[bool, Option("--json", help="For scripts.")] = False,
+) -> None:
+    """Show slots, the queue, breakers, low budgets and who is calling now."""
+    from .status import run
+
+    run(os.environ, watch, as_json)
 
 
 @app.command(epilog=example("doctor --url https://mcp.example.com/deepseek"))

@@ -8,6 +8,7 @@ from typing import Self
 from ada_url import URL
 
 DEEPSEEK_URL = "https://api.deepseek.com"
+PUBLIC_URL_HINT = "give the whole URL, such as https://mcp.example.com/deepseek, with no password"
 _EXTENSION_ORIGIN = re.compile(r"((?:chrome|moz|safari-web|ms-browser)-extension://[a-z0-9-]+)/?")
 _AUTHORITY = re.compile(r"(\[[0-9a-f:.]+\]|[a-z0-9_.-]+)(?::([0-9]{1,5}|\*))?")
 
@@ -68,6 +69,13 @@ def is_loopback(host: str) -> bool:
         return host == "localhost" or ipaddress.ip_address(host.strip("[]")).is_loopback
     except ValueError:
         return False
+
+
+def parse_public_url(text: str) -> str:
+    url = URL(text)
+    if url.protocol not in ("http:", "https:") or url.username or url.password or not text.isprintable():
+        raise ValueError
+    return text.strip()
 
 
 def parse_base_url(text: str) -> str:

@@ -60,6 +60,9 @@ class Settings(BaseModel):
     bind: Annotated[tuple[str, int], PlainValidator(addresses.parse_bind)] = _setting(
         "MCP_BIND", "127.0.0.1:18082", "use address:port, such as 127.0.0.1:18082 or [::1]:18082"
     )
+    public_url: Annotated[str | None, PlainValidator(addresses.parse_public_url)] = _setting(
+        "MCP_PUBLIC_URL", None, addresses.PUBLIC_URL_HINT
+    )
     allowed_hosts: Annotated[AllowedHosts, PlainValidator(AllowedHosts.parse)] = _setting(
         "MCP_ALLOWED_HOSTS",
         "localhost:*,127.0.0.1:*,[::1]:*",
@@ -87,6 +90,8 @@ class Settings(BaseModel):
     max_output_chars: int = _whole("MCP_MAX_OUTPUT_CHARS", 20000, 500)
     tavily_api: bool = _setting("MCP_TAVILY_API", False, "use true or false")
     tavily_max_chars: int = _whole("MCP_TAVILY_MAX_CHARS", 100_000, 500)
+    searxng_api: bool = _setting("MCP_SEARXNG_API", False, "use true or false")
+    usage_api: bool = _setting("MCP_USAGE_API", False, "use true or false")
     lenient_arguments: bool = _setting("MCP_LENIENT_ARGUMENTS", False, "use true or false")
 
     base_url: Annotated[str, PlainValidator(addresses.parse_base_url)] = _setting(
@@ -113,6 +118,9 @@ class Settings(BaseModel):
     )
     daily_budget: Amount | None = _setting("MCP_DAILY_BUDGET", None, _AMOUNT_HINT)
     monthly_budget: Amount | None = _setting("MCP_MONTHLY_BUDGET", None, _AMOUNT_HINT)
+    profile_daily_budget: Amount | None = _setting("MCP_PROFILE_DAILY_BUDGET", None, _AMOUNT_HINT)
+    profile_monthly_budget: Amount | None = _setting("MCP_PROFILE_MONTHLY_BUDGET", None, _AMOUNT_HINT)
+    loop_alert_calls: int | None = _whole("MCP_LOOP_ALERT_CALLS", None, 1)
     low_balance: Amount | None = _setting("MCP_LOW_BALANCE", None, _AMOUNT_HINT)
     timezone: ZoneInfo = _setting("MCP_TIMEZONE", "Asia/Shanghai", "use an IANA name such as Asia/Shanghai or UTC")
 

@@ -22,7 +22,8 @@ _PLAIN_TITLE = re.compile(
     r"|(?P<debian>[a-z][\w.+-]+ \(\d\S*\)) .{0,40}; urgency=.*"
     r"|(?P<manual>[A-Z][A-Z -]{2,40})(?=\n {3,}\S)"
     rf"|[ \t\u3000]{{0,20}}+(?P<division>第{CHINESE_NUMERAL}(?P<kind>[编編章节節]|分编|部分)[^\n。，；]{{0,40}})(?=\n)"
-    rf"|[ \t\u3000]{{0,20}}+(?:\*\*)?(?P<article>第{CHINESE_NUMERAL}[条條](?:之[一二三四五六七八九十]+)?)(?=[\s【（:：*])"
+    r"|[ \t\u3000]{0,20}+(?:\*\*)?"
+    rf"(?P<article>第{CHINESE_NUMERAL}[条條](?:之[一二三四五六七八九十]+)?)(?=[\s【（:：*])"
     r")"
 )
 # Markdown has levels 1 to 6, so most of these lie inside any Markdown heading.

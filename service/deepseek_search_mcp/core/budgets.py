@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from enum import StrEnum
 
-from ..auth.profiles import Profile
+from ..auth.profiles import Group, Profile
 from ..config.money import optional_millionths
 from ..config.settings import Settings
 
 
 class Scope(StrEnum):
     SERVICE = "service"
+    GROUP = "group"
     PROFILE = "profile"
 
 
@@ -30,7 +31,7 @@ class Budget:
     """Money is in millionths."""
 
     scope: Scope
-    owner: str  # The name of the profile, or "" for the service.
+    owner: str  # The name of the group or profile, or "" for the service.
     period: Period
     day: date  # A day in the period that `spent` is for.
     limit: int
@@ -56,12 +57,28 @@ class Budget:
         return f"00:00 on {self.period.next_start(self.day)} ({zone})"
 
 
-def budgets_of(profiles: Iterable[Profile], settings: Settings, day: date) -> list[Budget]:
-    """Those that are set, with nothing spent. Months come first, because a refusal names the first that is spent."""
+def budgets_of(
+    profiles: Iterable[Profile], settings: Settings, day: date, groups: Iterable[Group] = ()
+) -> list[Budget]:
+    """Those that bind the profiles, and those of any further groups, with nothing spent.
+
+    Months come first, because a refusal names the first that is spent.
+    """
+    profiles = list(profiles)
     monthly, daily = map(optional_millionths, (settings.monthly_budget, settings.daily_budget))
     owners = [(Scope.SERVICE, "", monthly, daily)]
-    owners += [(Scope.PROFILE, each.name, each.monthly_budget, each.daily_budget) for each in profiles]
+    groups = dict.fromkeys([*groups, *(each.group for each in profiles if each.group)])
+    owners += [(Scope.GROUP, each.name, each.monthly_budget, each.daily_budget) for each in groups]
+    monthly, daily = map(optional_millionths, (settings.profile_monthly_budget, settings.profile_daily_budget))
+    owners += [
+        (Scope.PROFILE, each.name, _or(each.monthly_budget, monthly), _or(each.daily_budget, daily))
+        for each in profiles
+    ]
     months = [Budget(scope, name, Period.MONTH, day, limit) for scope, name, limit, _ in owners if limit is not None]
     return months + [
         Budget(scope, name, Period.DAY, day, limit) for scope, name, _, limit in owners if limit is not None
     ]
+
+
+def _or(own: int | None, default: int | None) -> int | None:
+    return default if own is None else own

@@ -69,7 +69,7 @@ class RequestContext:
             if not profile or profile.name != self.profile.name:
                 return Outcome.REVOKED
             self.profile = profile
-        return None
+        return Outcome.PAUSED if self.profile.is_paused else None
 
     def raise_if_cancelled(self) -> None:
         """Unlike `cancel_reason`, this first looks whether the tokens file has changed."""

@@ -91,6 +91,7 @@ class Outcome(Enum):
     # The call was refused, and nothing was sent to DeepSeek.
     BAD_ARGUMENT = Definition(text="Bad argument. {rules} A correct call looks like this: {example}")
     TOOL_NOT_ALLOWED = Definition(text="This profile may not use {tool}. Only the operator can change that.")
+    PAUSED = Definition(text="This profile is paused, so nothing was sent. Only the operator can resume it.")
     SITE_NOT_ALLOWED = Definition(
         text="The operator's site policy does not allow this site, so nothing was fetched. Try another source.",
         is_error=False,
@@ -103,6 +104,7 @@ class Outcome(Enum):
         "Try again in a few seconds."
     )
     SERVICE_BUDGET = Definition(text="The service's {period} budget of {budget} is spent. It renews at {renews}.")
+    GROUP_BUDGET = Definition(text="Your group's {period} budget of {budget} is spent. It renews at {renews}.")
     PROFILE_BUDGET = Definition(text="This profile's {period} budget of {budget} is spent. It renews at {renews}.")
     REDIS_DOWN = Definition(
         text="The service cannot check its limits because Redis is unavailable, so nothing was sent. "

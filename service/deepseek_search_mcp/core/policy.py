@@ -9,6 +9,8 @@ from .requests import FetchRequest, SearchRequest
 
 
 def check_tool(tool: Tool, profile: Profile) -> None:
+    if profile.is_paused:
+        raise ServiceError(Outcome.PAUSED)
     if tool not in profile.tools:
         raise ServiceError(Outcome.TOOL_NOT_ALLOWED, tool=tool)
 

@@ -28,6 +28,11 @@ class Hit:
     content: str
     snippet: str = ""  # The few sentences that DeepSeek's own model chose.
 
+    @property
+    def score(self) -> float:
+        """The relevance from 0 to 1."""
+        return round(min((self.relevance or 0) / 3, 1.0), 5)
+
 
 @dataclass(slots=True)
 class Page:

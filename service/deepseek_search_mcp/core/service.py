@@ -100,13 +100,13 @@ class Service:
     async def _get_page(self, request: FetchRequest, entry: CacheEntry[Page], memory: Hold) -> FetchResult:
         async def buy(lease: Lease) -> Page:
             page = await self._deepseek.fetch(request, memory, lease)
-            lease.outcome = Outcome.PAGE_WALL if find_wall(page.text) else Outcome.OK
+            lease.outcome = Outcome.PAGE_WALL if find_wall(page.text, page.title) else Outcome.OK
             return page
 
         page, age = await self._find_or_buy(request, entry, buy, memory)
         if not page.text or page.text.isspace():  # After the settle, because DeepSeek does bill a page of white space.
             raise ServiceError(Outcome.PAGE_EMPTY)
-        if find_wall(page.text):
+        if find_wall(page.text, page.title):
             return FetchResult(Outcome.PAGE_WALL, page, age)
         if age is None:
             await entry.store(page)
@@ -117,7 +117,7 @@ class Service:
     ) -> FetchResult | None:
         """Answers with the page's text from an earlier search, if the cache has it."""
         fallback = await self._cache.fallback_page(request, context)
-        if not fallback or find_wall(fallback.value.text):
+        if not fallback or find_wall(fallback.value.text, fallback.value.title):
             return None
         await entry.store(fallback.value, fallback.stored_at)
         return FetchResult(Outcome.RESCUED, fallback.value, fallback.age)

@@ -21,7 +21,11 @@ from .slot_request import CallId, SlotRequest
 from .store import LimitStore, Settlement, Verdict
 from .wait_queue import WaitQueue
 
-_OVER_BUDGET = {Scope.SERVICE: Outcome.SERVICE_BUDGET, Scope.PROFILE: Outcome.PROFILE_BUDGET}
+_OVER_BUDGET = {
+    Scope.SERVICE: Outcome.SERVICE_BUDGET,
+    Scope.GROUP: Outcome.GROUP_BUDGET,
+    Scope.PROFILE: Outcome.PROFILE_BUDGET,
+}
 
 
 class Admission:

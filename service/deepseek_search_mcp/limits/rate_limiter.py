@@ -15,8 +15,8 @@ class RateLimiter:
         self._store = store
         self._settings = settings
 
-    async def count_or_refuse(self, context: RequestContext) -> None:
-        if not await self.count(context):
+    async def count_or_refuse(self, context: RequestContext, *, is_handshake: bool = False) -> None:
+        if not await self.count(context, is_handshake=is_handshake):
             raise ServiceError(Outcome.REDIS_DOWN)
 
     async def count(self, context: RequestContext, *, is_handshake: bool = False) -> bool:
@@ -27,7 +27,7 @@ class RateLimiter:
             window = context.profile.name
             limit = context.profile.requests_per_minute or self._settings.requests_per_minute
         try:
-            wait_ms = await self._store.count_request(window, context.request_id, limit)
+            wait_ms = await self._store.count_request(window, context.request_id, limit, not is_handshake)
         except RedisUnavailable:
             return False
         if wait_ms:

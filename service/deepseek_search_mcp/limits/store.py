@@ -1,8 +1,5 @@
 """The limits' Lua scripts as typed methods. They run on Redis, or on the embedded store if there is no REDIS_URL."""
 
-import base64
-import gzip
-import json
 import time
 from collections.abc import AsyncIterator, Callable, Iterable
 from contextlib import asynccontextmanager
@@ -15,7 +12,7 @@ from pydantic_core import to_json
 
 from ..auth.profiles import TOOLS, Profile
 from ..config.settings import Settings
-from ..core.budgets import Budget, Period, budgets_of
+from ..core.budgets import Budget, Period, Scope, budgets_of
 from ..core.outcomes import Billing, Health, Outcome
 from ..storage.clients import client_for, embedded_client
 from ..storage.connection import PipelinedConnection
@@ -31,18 +28,27 @@ _EMBEDDED_TIMEOUT = 60  # The embedded store can be busy, but it is never down.
 # Each script is clock.lua, then the shared files that are listed here, then its own file. Arguments go by name.
 _ARGUMENTS = "local base, args = KEYS[1], cjson.decode(ARGV[1])"
 _SHARED_FILES = {
-    "window": (),
+    "window": ("recent",),
     "admit": ("slots", "queue", "ledger", "breaker"),
-    "settle": ("slots", "queue", "ledger", "breaker"),
+    "settle": ("slots", "queue", "ledger", "breaker", "recent"),
     "tick": ("slots", "queue", "ledger"),
     "late": ("slots",),
-    "saving": ("ledger",),
+    "saving": ("ledger", "recent"),
+    "activity": ("recent",),
+    "month": (),
     "spending": ("ledger",),
     "pack": ("ledger",),
     "load": (),
     "memory": (),
     "ready": (),
 }
+
+
+class Book(StrEnum):
+    """As in lua/ledger.lua."""
+
+    PROFILES = "usage"
+    GROUPS = "groups"
 
 
 class Verdict(StrEnum):
@@ -114,25 +120,24 @@ class LimitStore:
             for name, shared in _SHARED_FILES.items()
         }
 
-    async def count_request(self, window: str, request_id: str, limit: int) -> int:
+    async def count_request(self, window: str, request_id: str, limit: int, is_tool_call: bool = False) -> int:
         """Returns 0, or the milliseconds until that window has room for another request."""
-        return int(await self.run("window", window=window, id=request_id, limit=limit))
+        return int(await self.run("window", window=window, id=request_id, limit=limit, is_tool_call=is_tool_call))
 
     async def admit(self, call: CallId, day: date, profile: Profile) -> AdmitReply:
         budgets = budgets_of([profile], self._settings, day)
-        verdict, forgotten, paused_ms, spent = await self.run(
-            "admit", call=str(call), day=str(day), budgets=self.describe(budgets), **self._price, **self._slots
-        )
+        charge = {"day": str(day), "group": profile.group_name, "budgets": self.describe(budgets), **self._price}
+        verdict, forgotten, paused_ms, spent = await self.run("admit", call=str(call), **charge, **self._slots)
         return AdmitReply(Verdict(verdict.decode()), bool(forgotten), paused_ms / 1000, _with_spending(budgets, spent))
 
     async def settle(self, settlement: Settlement) -> BreakerChange:
         call, billing, outcome, health = settlement
-        word = outcome.word if outcome else False
-        change = await self.run("settle", call=str(call), billing=billing, outcome=word, health=health, **self._slots)
+        ending = {"outcome": outcome.word if outcome else False, "is_served": bool(outcome and not outcome.is_error)}
+        change = await self.run("settle", call=str(call), billing=billing, health=health, **ending, **self._slots)
         return BreakerChange(change.decode())
 
     async def breaker(self, tool: str) -> BreakerState:
-        state = await self._connection.call("HGETALL", f"{self._base}breaker:{tool}")
+        state = await self.call("HGETALL", f"breaker:{tool}")
         failures, first_ms, last_ms = (float(state.get(name, 0)) for name in (b"failures", b"first", b"last"))
         is_open = b"until" in state and self._settings.breaker_failures > 0
         return BreakerState(is_open, int(failures), first_ms / 1000, last_ms / 1000)
@@ -147,8 +152,8 @@ class LimitStore:
 
     async def record_saving(self, request_id: str, day: date, profile: Profile, tool: str) -> list[Budget]:
         budgets = budgets_of([profile], self._settings, day)
-        call = {"id": request_id, "profile": profile.name, "tool": tool}
-        spent = await self.run("saving", call=call, day=str(day), budgets=self.describe(budgets), **self._price)
+        account = {"day": str(day), "profile": profile.name, "group": profile.group_name, "tool": tool, **self._price}
+        spent = await self.run("saving", id=request_id, account=account, budgets=self.describe(budgets), **self._price)
         return _with_spending(budgets, spent)
 
     async def load(self) -> Load:
@@ -162,38 +167,19 @@ class LimitStore:
     async def read_spending(self, budgets: list[Budget]) -> None:
         """Brings `spent` and `unsettled` up to date. The budgets must all be for one day."""
         spent, calls = await self.run("spending", day=str(budgets[0].day), budgets=self.describe(budgets))
-        profiles = [call.decode().rpartition(" ")[2] for call in calls]
+        owners = [dict(zip(Scope, f" {call.decode()}".split(" "), strict=True)) for call in calls]
         for budget in _with_spending(budgets, spent):
-            budget.unsettled = self._settings.price * (profiles.count(budget.owner) if budget.owner else len(profiles))
-
-    async def usage(self, day: date) -> dict[str, int]:
-        """A day is either a hash or packed, never both."""
-        if fields := await self._connection.call("HGETALL", f"{self._base}usage:{day}"):
-            return {name.decode(): int(value) for name, value in fields.items()}
-        packed = await self._connection.call("GET", f"{self._base}packed:{day}")
-        return json.loads(gzip.decompress(base64.b64decode(packed))) if packed else {}
-
-    async def amounts(self, day: date, fields: list[str]) -> list[int]:
-        """Some fields of a day that is not packed."""
-        return [int(value or 0) for value in await self._connection.call("HMGET", f"{self._base}usage:{day}", *fields)]
-
-    async def has_unpacked(self, days: Iterable[date]) -> bool:
-        return bool(await self._connection.call("EXISTS", *(f"{self._base}usage:{day}" for day in days)))
-
-    async def pack(self, day: date, seconds: int) -> None:
-        """Compresses a day that can no longer change, and keeps it for that long."""
-        data = gzip.compress(json.dumps(await self.usage(day), sort_keys=True).encode(), 6)
-        await self.run("pack", day=str(day), data=base64.b64encode(data).decode(), seconds=seconds)
+            budget.unsettled = self._settings.price * sum(each[budget.scope] == budget.owner for each in owners)
 
     async def claim_alert(self, name: str, seconds: int) -> bool:
         """True for only one caller among all workers, until the claim expires or is released."""
-        return bool(await self._connection.call("SET", f"{self._base}alert:{name}", time.time(), "NX", "EX", seconds))
+        return bool(await self.call("SET", f"alert:{name}", time.time(), "NX", "EX", seconds))
 
     async def release_alert(self, name: str, if_claimed_before: float) -> bool:
         """True for only one caller, and only if there was such a claim."""
-        key = f"{self._base}alert:{name}"
-        claimed_at = await self._connection.call("GET", key)
-        return bool(claimed_at and float(claimed_at) < if_claimed_before and await self._connection.call("DEL", key))
+        key = f"alert:{name}"
+        claimed_at = await self.call("GET", key)
+        return bool(claimed_at and float(claimed_at) < if_claimed_before and await self.call("DEL", key))
 
     def subscribe_to_offers(self, worker: str, on_offer: Callable[[str], None]) -> None:
         """`on_offer` gets the id of each of this worker's calls that is offered a slot."""
@@ -207,20 +193,27 @@ class LimitStore:
             return False
         return True
 
+    async def call(self, command: str, key: str, *arguments: object) -> Any:
+        return await self._connection.call(command, self.key(key), *arguments)
+
+    def key(self, name: str) -> str:
+        return self._base + name
+
     async def run(self, script: str, **arguments: object) -> Any:
         return await self._scripts[script].run(self._connection, self._base, to_json(arguments))
 
     def describe(self, budgets: list[Budget]) -> list[dict[str, object]]:
         """As `spending` in lua/ledger.lua reads them."""
         return [
-            {"limit": each.limit, "is_monthly": each.period is Period.MONTH, "fields": self.cost_fields(each)}
+            {"limit": each.limit, "is_monthly": each.period is Period.MONTH, "book": book, "fields": fields}
             for each in budgets
+            for book, fields in [self.cost_fields(each)]
         ]
 
-    def cost_fields(self, budget: Budget) -> list[str]:
-        """The fields of a day's usage whose sum counts against the budget."""
-        currency = self._settings.currency
-        return [f"{budget.owner} {tool} {currency} cost" for tool in TOOLS] if budget.owner else [currency]
+    def cost_fields(self, budget: Budget) -> tuple[Book, list[str]]:
+        """The fields of a day's book whose sum counts against the budget."""
+        currency, book = self._settings.currency, Book.GROUPS if budget.scope is Scope.GROUP else Book.PROFILES
+        return book, [f"{budget.owner} {tool} {currency} cost" for tool in TOOLS] if budget.owner else [currency]
 
 
 def _with_spending(budgets: list[Budget], spent: list[int]) -> list[Budget]:

@@ -1,10 +1,19 @@
 """What each alert says."""
 
 from datetime import datetime
+from typing import NamedTuple
 
 from ..config.settings import Settings
-from ..core.budgets import Budget, Period
-from .notifier import Alert
+from ..core.budgets import Budget, Period, Scope
+
+
+class Alert(NamedTuple):
+    """Its text must never hold a query, a URL, a token or the key."""
+
+    kind: str  # One word, for the log.
+    title: str
+    body: str  # What happened, and what to do about it.
+
 
 TEST = Alert("test", "test message", "This is a test from `doctor --notify`. Alerts will arrive here.")
 KEY_REFUSED = Alert(
@@ -26,7 +35,9 @@ REDIS_RECOVERED = Alert("redis_recovered", "Redis is back", "Tool calls are serv
 def budget(used: Budget, is_spent: bool, settings: Settings) -> Alert:
     name = f"the {used.period} budget of {used.whose}"
     if used.owner:
-        to_raise = f"run `token set {used.owner} --{used.period}-budget AMOUNT`"
+        to_raise = (
+            f"run `{'group' if used.scope is Scope.GROUP else 'token'} set {used.owner} --{used.period}-budget AMOUNT`"
+        )
     else:
         to_raise = f"change MCP_{'DAILY' if used.period is Period.DAY else 'MONTHLY'}_BUDGET and restart"
     advice = f"It renews at {used.renewal(settings.timezone)}. `usage` shows who spent it. To raise it, {to_raise}."
@@ -38,6 +49,14 @@ def budget(used: Budget, is_spent: bool, settings: Settings) -> Alert:
         )
     left = f"{settings.money(used.left)} of {settings.money(used.limit)} is left."
     return Alert("budget_low", f"{name} has reached 80%", f"{left} {advice}")
+
+
+def loop(profile: str, calls: int) -> Alert:
+    return Alert(
+        "loop",
+        f"profile {profile} may be in a loop",
+        f"It has made {calls} tool calls in 10 minutes. `status` shows them. To stop it, run `token pause {profile}`.",
+    )
 
 
 def low_balance(balance: object, settings: Settings) -> Alert:

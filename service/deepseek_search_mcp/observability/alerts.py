@@ -15,16 +15,19 @@ from ..config.settings import Settings
 from ..core.errors import ServiceError
 from ..core.outcomes import Outcome
 from ..deepseek.client import DeepSeekClient
+from ..limits.activity import read_activity
 from ..limits.store import NEARLY_FULL, LimitStore
 from ..storage.errors import RedisUnavailable
 from . import alert_texts as texts
+from .alert_texts import Alert
 from .budget_alerts import BudgetAlerts
 from .events import RequestEvent
-from .notifier import Alert, Notifier
+from .notifier import Notifier
 
 POLL_SECONDS = 1.0
 OUTAGE_SECONDS = 60.0
 _POLLS_IN_A_SLOW_ROUND = 10  # For the checks that cost more, and whose answer changes slowly.
+_POLLS_BETWEEN_LOOP_CHECKS = 3
 _HOUR, _DAY = 3600, 86400
 _EXPIRY_WARNING = timedelta(days=7)
 _FAILURES_IN_AN_OUTAGE = 3  # At least, if the breaker has not opened.
@@ -54,11 +57,14 @@ class Alerts:
         self._due: dict[str, tuple[Alert, int]] = {}  # By name: the alert, and how long its claim lasts.
         self._recently_claimed: TTLCache[str, bool] = TTLCache(100_000, 30)  # It saves round trips.
         self._invalid_files: set[str] = set()
+        self._active: set[str] = set()  # The profiles that have called this worker since the last check for loops.
         self._last_good_call_started: float | None = None
 
     def observe(self, event: RequestEvent) -> None:
         """It does no I/O, because a request is waiting for it."""
         self._budgets.observe(event.stats.budgets)
+        if event.stats.tool and self._settings.loop_alert_calls:
+            self._active.add(event.profile)
         if event.outcome is Outcome.OK:
             self._last_good_call_started = time.time() - (event.stats.upstream_seconds or 0) - POLL_SECONDS
         self._observe_account(event.outcome)
@@ -75,6 +81,8 @@ class Alerts:
                 with suppress(RedisUnavailable):
                     if is_slow_round:
                         await self._check_memory()
+                    if poll % _POLLS_BETWEEN_LOOP_CHECKS == 0:
+                        await self._check_loops()
                     await self._check_files()
                     await self._check_deepseek()
                     for name, alert in (await self._budgets.confirm()).items():
@@ -142,6 +150,12 @@ class Alerts:
     async def _check_memory(self) -> None:
         if (share := await self._store.memory_share()) >= NEARLY_FULL:
             self._once("redis_nearly_full", texts.redis_nearly_full(share))
+
+    async def _check_loops(self) -> None:
+        active, self._active = self._active, set()
+        for profile, activity in (await read_activity(self._store, active)).items() if active else ():
+            if activity.calls >= (self._settings.loop_alert_calls or 0):
+                self._once(f"loop:{profile}", texts.loop(profile, activity.calls), _HOUR)
 
     async def _check_files(self) -> None:
         invalid = {file for file, errors in self._credentials.errors.items() if errors}

@@ -13,7 +13,7 @@ from ..config.settings import Settings
 from ..core.budgets import Budget
 from ..limits.store import LimitStore
 from . import alert_texts
-from .notifier import Alert
+from .alert_texts import Alert
 
 
 class BudgetAlerts:
@@ -47,7 +47,7 @@ class BudgetAlerts:
         return due
 
     def _reached(self, budget: Budget) -> list[str]:
-        """The names of the alerts that this budget has reached: none, that for 80%, or both."""
+        """The alerts that this budget has reached: none, that for 80%, or both. A new limit has new names."""
         levels = (80, 100) if budget.is_spent(self._settings.price) else (80,) if budget.is_nearly_spent else ()
         period_end = budget.period.next_start(budget.day)
-        return [f"budget:{level}:{budget.period}:{period_end}:{budget.owner}" for level in levels]
+        return [f"budget:{level}:{budget.period}:{period_end}:{budget.limit}:{budget.whose}" for level in levels]

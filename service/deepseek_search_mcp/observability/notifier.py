@@ -1,44 +1,64 @@
-"""Delivers alerts through Apprise, in background threads, so that a slow receiver never delays a call."""
+"""Delivers alerts in background threads, so that a slow receiver never delays a call."""
 
 import queue
 import threading
-from typing import TYPE_CHECKING, NamedTuple
+import time
+from typing import TYPE_CHECKING, Self
 
+from .alert_texts import Alert
 from .log import Log
 
 if TYPE_CHECKING:
     from apprise import Apprise
 
 _MOST_QUEUED = 1000
-
-
-class Alert(NamedTuple):
-    """Its text must never hold a query, a URL, a token or the key."""
-
-    kind: str  # One word, for the log.
-    title: str
-    body: str  # What happened, and what to do about it.
-
-
-def deliver(alert: Alert, receiver: "Apprise") -> bool:
-    return bool(receiver.notify(title=f"deepseek-search-mcp: {alert.title}", body=alert.body, body_format="text"))
+_STOP_SECONDS = 3
+RETRY_SECONDS = (1, 5, 30)
 
 
 class Notifier:
     def __init__(self, receivers: "list[Apprise]", log: Log) -> None:
         self._log = log
-        self._queues: list[queue.Queue[Alert]] = [queue.Queue(_MOST_QUEUED) for _ in receivers]
-        for index, receiver in enumerate(receivers):
-            threading.Thread(target=self._deliver_forever, args=(index, receiver), daemon=True).start()
+        self._queues: list[queue.SimpleQueue[Alert | None]] = [queue.SimpleQueue() for _ in receivers]
+        self._stopping = threading.Event()
+        self._threads = [
+            threading.Thread(target=self._deliver_forever, args=each, daemon=True) for each in enumerate(receivers)
+        ]
+
+    def __enter__(self) -> Self:
+        for thread in self._threads:
+            thread.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        """No other worker will send the alerts that are still queued, so they get a moment, without pauses."""
+        self._stopping.set()
+        deadline = time.monotonic() + _STOP_SECONDS
+        for waiting in self._queues:
+            waiting.put(None)
+        for thread in self._threads:
+            thread.join(deadline - time.monotonic())
 
     def send(self, alert: Alert) -> None:
         for index, waiting in enumerate(self._queues):
-            try:
-                waiting.put_nowait(alert)
-            except queue.Full:
-                self._log.event("alert_failed", alert=alert.kind, receiver=index + 1)
+            if waiting.qsize() < _MOST_QUEUED:
+                waiting.put(alert)
+            else:
+                self._log.event("alert_failed", alert=alert.kind, receiver=index + 1, kind="backlog", will_retry=False)
 
     def _deliver_forever(self, index: int, receiver: "Apprise") -> None:
+        from .delivery import deliver  # Its libraries take memory, so only a service with alerts imports them.
+
         while alert := self._queues[index].get():
-            event = "alert_sent" if deliver(alert, receiver) else "alert_failed"
-            self._log.event(event, alert=alert.kind, receiver=index + 1)
+            fields = {"alert": alert.kind, "receiver": index + 1}
+            for pause in (*RETRY_SECONDS, None):
+                if not (failure := deliver(alert, receiver)):
+                    self._log.event("alert_sent", **fields)
+                    break
+                will_retry = failure.may_retry and pause is not None
+                self._log.event(
+                    "alert_failed", **fields, kind=failure.kind, status=failure.status, will_retry=will_retry
+                )
+                if not will_retry:
+                    break
+                self._stopping.wait(pause)

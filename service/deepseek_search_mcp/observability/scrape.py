@@ -12,7 +12,7 @@ from prometheus_client.multiprocess import MultiProcessCollector
 from ..auth.credentials import Credentials
 from ..auth.profiles import TOOLS
 from ..config.settings import Settings
-from ..core.budgets import Budget, Period
+from ..core.budgets import Budget, Period, Scope
 from ..limits.ledger import Ledger
 from ..limits.store import LimitStore
 from ..storage.errors import RedisUnavailable
@@ -42,7 +42,7 @@ class MetricsPage:
     async def _from_redis(self) -> list[Metric]:
         in_use, waiting = await self._store.load()
         currency = self._settings.currency
-        status = await self._ledger.budget_status(self._credentials.profiles)
+        status = await self._ledger.budget_status(self._credentials.profiles, self._credentials.groups)
         by_profile = {(name, currency): amount / 1e6 for name, amount in status.spent_today.items()}
         is_open = {(tool,): (await self._store.breaker(tool)).is_open for tool in TOOLS}
         return [
@@ -55,18 +55,14 @@ class MetricsPage:
         ]
 
     def _budget_gauges(self, name: str, period: Period, budgets: list[Budget]) -> list[Metric]:
-        labels = "scope", "profile", "currency"
-        by_labels = {
-            (budget.scope, budget.owner, self._settings.currency): budget
-            for budget in budgets
-            if budget.period is period
-        }
-        limits = {key: budget.limit / 1e6 for key, budget in by_labels.items()}
-        left = {key: budget.left / 1e6 for key, budget in by_labels.items()}
-        return [
-            _gauge(name, f"The {period} budget.", limits, *labels),
-            _gauge(f"{name}_left", f"What is left of the {period} budget.", left, *labels),
-        ]
+        limits = GaugeMetricFamily(f"dsm_{name}", f"The {period} budget.")
+        left = GaugeMetricFamily(f"dsm_{name}_left", f"What is left of the {period} budget.")
+        for budget in (budget for budget in budgets if budget.period is period):
+            labels = {"scope": budget.scope.value, "profile": "", "currency": self._settings.currency}
+            labels["group" if budget.scope is Scope.GROUP else "profile"] = budget.owner
+            limits.add_sample(limits.name, labels, budget.limit / 1e6)
+            left.add_sample(left.name, labels, budget.left / 1e6)
+        return [limits, left]
 
 
 def _gauge(name: str, text: str, values: Mapping[Any, float], *labels: str) -> Metric:

@@ -42,5 +42,5 @@ def budget_note(budgets: list[Budget], settings: Settings) -> list[str]:
         return []
     budget = min(low, key=lambda budget: budget.left)
     calls = f" ({budget.left // settings.price} calls)" if settings.price else ""
-    whose = {Scope.SERVICE: "the shared", Scope.PROFILE: "your"}[budget.scope]
+    whose = {Scope.SERVICE: "the shared", Scope.GROUP: "your group's", Scope.PROFILE: "your"}[budget.scope]
     return [f"{settings.money(budget.left)}{calls} left of {whose} {budget.period} budget."]

@@ -68,7 +68,7 @@ def other_addresses(url: str) -> str:
 def _notes_about(page: Page) -> list[str]:
     if page.from_search:
         return [_FROM_SEARCH]
-    return [_WALL.format(wall.value)] if (wall := find_wall(page.text)) else []
+    return [_WALL.format(wall.value)] if (wall := find_wall(page.text, page.title)) else []
 
 
 def _header(title: str, url: str, notes: list[str], max_chars: int) -> str:

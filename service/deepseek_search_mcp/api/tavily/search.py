@@ -19,7 +19,6 @@ from ..response import Response, to_json
 from .endpoint import common_fields, usage_field
 from .options import SearchOptions
 
-_BEST_RELEVANCE = 3
 _EMPTY_FIELDS: dict[str, object] = {"answer": None, "follow_up_questions": None, "images": []}
 
 
@@ -51,7 +50,7 @@ def _result(hit: Hit, request: SearchRequest, chunks: int | None, max_chars: int
         "title": one_line(hit.title, 500),
         "url": whole_url(hit.url),
         "content": cut_visibly(content, max_chars),
-        "score": round(min((hit.relevance or 0) / _BEST_RELEVANCE, 1.0), 5),
+        "score": hit.score,
         "raw_content": cut_visibly(clean(hit.content), max_chars) if request.need_content and hit.content else None,
         "published_date": hit.published.isoformat() if hit.published else None,
     }

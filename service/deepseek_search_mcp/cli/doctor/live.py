@@ -15,11 +15,12 @@ from ...core.errors import ServiceError
 from ...core.outcomes import Outcome
 from ...core.requests import FetchRequest, SearchRequest
 from ...core.service import Service
+from ...deepseek import wire
 from ...deepseek.client import DeepSeekClient
 from ...limits.admission import Admission
 from ...limits.ledger import Ledger
 from ...limits.store import open_limit_store
-from .finding import Finding, ok, problem
+from .finding import Finding, note, ok, problem
 
 PROFILE = Profile("@doctor")  # Its name in the ledger. No real profile can have this name.
 _COUNT = 5
@@ -90,10 +91,10 @@ def _fetch_problems(document: dict[str, Any], unescape: bool) -> Iterator[Findin
     if not isinstance(title := document.get("title"), str) or _is_escaped(title):
         yield problem(f"A fetched page's title is missing or escaped: {_CHANGED}.")
     escaped = _is_escaped(document["content"])
-    if unescape and not escaped:
-        yield problem(
-            "DeepSeek has stopped escaping fetched text; set DEEPSEEK_UNESCAPE=false, or backslashes get lost."
-        )
+    if unescape and not escaped and wire.is_escaped(document["content"]):
+        yield problem(f"A fetched page's text is escaped only in part: {_CHANGED}.")
+    elif unescape and not escaped:
+        yield note("DeepSeek has stopped escaping fetched text. Such pages are left as they are, so nothing is lost.")
     if escaped and not unescape:
         yield problem("DeepSeek still escapes fetched text; unset DEEPSEEK_UNESCAPE.")
 

@@ -1,11 +1,9 @@
 """A deployment, as a client sees it. `X-MCP-Outcome` tells the service's answers from a proxy's."""
 
-import socket
-import ssl
-
 import httpx
 
-from ...deepseek.proxy import proxy_for
+from ...config.settings import Settings
+from ..remote import remote_client, why_no_answer
 from .finding import Finding, note, ok, problem
 
 _WRONG_PATH = "Wrong path: use the exact URL, by default ending in /deepseek, and check nginx's two include lines."
@@ -23,26 +21,34 @@ _HINTS = {
 _PROBE = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "search", "arguments": {}}}
 
 
-async def check_deployment(url: str, token: str, expects_tavily: bool) -> list[Finding]:
+# For each optional API, requests that are free, and the outcome that shows that it is served.
+_APIS = {
+    "Tavily's routes": ("MCP_TAVILY_API", "POST", ("search", "extract"), "bad_argument"),
+    "SearXNG's routes": ("MCP_SEARXNG_API", "HEAD", ("searxng", "searxng/", "searxng/search", "searxng/config"), "ok"),
+    "Members' own usage figures": ("MCP_USAGE_API", "GET", ("usage",), "ok"),
+}
+
+
+async def check_deployment(url: str, token: str, settings: Settings) -> list[Finding]:
     try:
-        transport = httpx.AsyncHTTPTransport(proxy=proxy_for(httpx.URL(url)))
-        async with httpx.AsyncClient(
-            transport=transport, timeout=10, headers={"Authorization": f"Bearer {token}"}
-        ) as http:
-            finding = _mcp_finding(await http.post(url, json=_PROBE))
-            if finding.level != "ok":
-                return [finding]
-            replies = [await http.post(f"{url.rstrip('/')}/{route}", json={}) for route in ("search", "extract")]
+        async with remote_client(url, token) as http:
+            findings = [_mcp_finding(await http.post(url, json=_PROBE))]
+            expected = settings.tavily_api, settings.searxng_api, settings.usage_api
+            for name, is_expected in zip(_APIS, expected, strict=True) if findings[0].level == "ok" else ():
+                findings.append(await _check_api(http, url.rstrip("/"), name, is_expected))
     except (httpx.HTTPError, httpx.InvalidURL) as error:
-        return [problem(_no_answer(error))]
-    return [finding, _tavily_finding({reply.headers.get("x-mcp-outcome", "") for reply in replies}, expects_tavily)]
+        return [problem(why_no_answer(error))]
+    return findings
 
 
-def _tavily_finding(outcomes: set[str], is_expected: bool) -> Finding:
-    if outcomes <= {"bad_argument", "rate_limited"}:
-        return ok("Tavily's routes, /search and /extract, are served too.")
-    text = "Tavily's routes are not served. They need MCP_TAVILY_API=true, and their two locations in your proxy."
-    return problem(text) if is_expected or "bad_argument" in outcomes else note(text)
+async def _check_api(http: httpx.AsyncClient, base: str, name: str, is_expected: bool) -> Finding:
+    setting, method, routes, served = _APIS[name]
+    replies = [await http.request(method, f"{base}/{route}", json={} if method == "POST" else None) for route in routes]
+    outcomes = {reply.headers.get("x-mcp-outcome", "") for reply in replies}
+    if outcomes <= {served, "rate_limited"}:
+        return ok(f"{name} are served too.")
+    text = f"{name} are not served. They need {setting}=true, and their locations in your proxy."
+    return problem(text) if is_expected or served in outcomes else note(text)
 
 
 def _mcp_finding(response: httpx.Response) -> Finding:
@@ -62,18 +68,3 @@ def _mcp_finding(response: httpx.Response) -> Finding:
     return problem(
         f"Something other than the service answered (HTTP {status}); check the scheme, the path and the proxy."
     )
-
-
-def _no_answer(error: BaseException) -> str:
-    cause: BaseException | None = error
-    while cause:
-        if isinstance(cause, socket.gaierror):
-            return "DNS: the host name does not resolve; correct the URL, or add the record."
-        if isinstance(cause, ssl.SSLCertVerificationError):
-            return f"TLS: the certificate is refused ({cause.verify_message}); renew it, or set SSL_CERT_FILE."
-        if isinstance(cause, ssl.SSLError):
-            return "TLS: the handshake failed; check that this port speaks HTTPS."
-        cause = cause.__cause__ or cause.__context__
-    if isinstance(error, httpx.ConnectError):
-        return "Nothing listens at that address; start the app or its proxy, and check the port."
-    return f"No answer came ({type(error).__name__}); check the firewall, the proxy and the app."

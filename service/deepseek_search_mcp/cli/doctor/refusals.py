@@ -15,7 +15,7 @@ async def check_refusals(settings: Settings, credentials: Credentials) -> list[F
     async with open_limit_store(settings) as store:
         ledger = Ledger(store, settings)
         try:
-            status = await ledger.budget_status(credentials.profiles)
+            status = await ledger.budget_status(credentials.profiles, credentials.groups)
             breakers = {tool: await store.breaker(tool) for tool in TOOLS}
         except RedisUnavailable:  # stores.py reports that.
             return []

@@ -1,14 +1,12 @@
 """Which checks run, and how they are shown."""
 
 import asyncio
-import getpass
-import sys
 from collections.abc import AsyncIterator, Mapping
 
 from ...auth.credentials import check_all
-from ...config.secret import ConfigError, Secret
 from ...config.settings import Settings
 from ..client_config import check_url
+from ..remote import own_token
 from .account import check_account
 from .finding import Finding, problem
 from .live import check_live
@@ -21,7 +19,7 @@ from .stores import check_stores
 
 def run(environ: Mapping[str, str], url: str | None, live: bool, notify: bool, quiet: bool) -> bool:
     """Whether all is well."""
-    deployment = (check_url(url), _token(environ)) if url else None
+    deployment = (check_url(url), own_token(environ)) if url else None
 
     async def show() -> bool:
         well = True
@@ -34,20 +32,11 @@ def run(environ: Mapping[str, str], url: str | None, live: bool, notify: bool, q
     return asyncio.run(show())
 
 
-def _token(environ: Mapping[str, str]) -> str:
-    secret = Secret.find("MCP_TOKEN", environ)
-    if not secret and sys.stdin.isatty():
-        secret = Secret.find("MCP_TOKEN", {"MCP_TOKEN": getpass.getpass("A profile's token: ")})
-    if not secret:
-        raise ConfigError("MCP_TOKEN: not set; set it to a profile's token, or run this in a terminal to be asked.")
-    return secret.read_word()
-
-
 async def _findings(
     environ: Mapping[str, str], deployment: tuple[str, str] | None, live: bool, notify: bool
 ) -> AsyncIterator[Finding]:
     if deployment:
-        for finding in await check_deployment(*deployment, Settings.check(environ)[0].tavily_api):
+        for finding in await check_deployment(*deployment, Settings.check(environ)[0]):
             yield finding
         if not (live or notify):
             return

@@ -21,9 +21,17 @@ def check_setup(
     yield from map(note, misspelling_warnings(environ))
     if settings.low_balance is not None and not settings.notify_urls:
         yield note("MCP_LOW_BALANCE has no effect, because MCP_NOTIFY_URLS is not set.")
+    if settings.loop_alert_calls and not settings.notify_urls:
+        yield note("MCP_LOOP_ALERT_CALLS has no effect, because MCP_NOTIFY_URLS is not set.")
     if settings.deadline_warning:
         yield note(settings.deadline_warning)
-    if settings.daily_budget is None and settings.monthly_budget is None:
+    budgets = (
+        settings.daily_budget,
+        settings.monthly_budget,
+        settings.profile_daily_budget,
+        settings.profile_monthly_budget,
+    )
+    if all(budget is None for budget in budgets):
         worst = to_decimal_text(settings.requests_per_minute * 24 * 60 * settings.price)
         yield note(f"No budget: one profile could spend {settings.currency} {worst} a day. Set MCP_DAILY_BUDGET.")
     if settings.metrics_token and len(settings.metrics_token.get_secret_value()) < MIN_TOKEN_CHARS:

@@ -13,7 +13,7 @@ from ...config.settings import Settings
 from ...limits.store import NEARLY_FULL, LimitStore
 from ...storage.clients import client_for
 from ...storage.connection import PipelinedConnection
-from ...storage.errors import RedisAccessDenied, RedisRefused, RedisUnavailable
+from ...storage.errors import RedisAccessDenied, RedisRefused, RedisUnavailable, SentinelAccessDenied
 from ...storage.keys import key_base
 from .finding import Finding, note, ok, problem
 
@@ -21,6 +21,10 @@ OLDEST_REDIS = (7, 0)
 _ACL = (
     "Redis refused the password, or its ACL refuses a command or a script that the service needs. Correct the URL, "
     "or grant the rights that docs/redis.md lists."
+)
+_SENTINEL_PASSWORD = "Sentinel refused the login. Correct sentinel_password, and sentinel_username, in the URL."
+_SENTINEL_ACL = (
+    "Sentinel's ACL does not give its user the permission +sentinel|masters. Grant it, as docs/redis.md shows."
 )
 _UNDECLARED_KEYS = (
     "Redis accepts writes but refuses the service's scripts. They build key names that they do not declare, which the "
@@ -65,10 +69,14 @@ async def _inspect(setting: str, url: SecretStr, settings: Settings) -> _Inspect
             with suppress(RedisRefused):
                 inspection.info = await connection.call("INFO")
             inspection.error = await _try_writing(connection, settings, is_cache=setting != "REDIS_URL")
+        except SentinelAccessDenied as failure:
+            inspection.error = _SENTINEL_ACL if "Permission" in failure.kind else _SENTINEL_PASSWORD
         except RedisAccessDenied:
             inspection.error = _ACL
         except RedisUnavailable as failure:
             inspection.error = f"Redis did not answer ({failure.kind}). Start it, or correct the address."
+            if failure.kind == "MasterNotFoundError":
+                inspection.error = "No Sentinel named a primary. Check their addresses, and the primary's name."
     return inspection
 
 
@@ -99,7 +107,10 @@ def _limits_problems(info: dict[str, Any]) -> Iterator[Finding]:
     if tuple(map(int, version.split(".")[:2])) < OLDEST_REDIS:
         yield problem(f"Redis {version} is older than any that this service is tested on; upgrade to 7.0 or later.")
     if not info.get("aof_enabled"):
-        yield problem("Redis has no append-only file, so a restart can reset the budgets; set `appendonly yes`.")
+        yield note(
+            "Redis has no append-only file, so a restart can reset the budgets. Set `appendonly yes` or, on a managed "
+            "service that has no such setting, keep a replica."
+        )
     if (most := info.get("maxmemory")) and (share := info.get("used_memory", 0) / most) >= NEARLY_FULL:
         yield note(f"Redis is {share:.0%} full. When its memory is used up, every call is refused; raise `maxmemory`.")
     if info.get("maxmemory_policy") != "noeviction":

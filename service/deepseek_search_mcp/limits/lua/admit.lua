@@ -31,12 +31,12 @@ if redis.call('ZREM', OFFERS, call.id) == 0 then
   end
 end
 
-local account = call.profile .. ' ' .. call.tool .. ' ' .. currency
+local account = {day = day, profile = call.profile, group = args.group, tool = call.tool, currency = currency}
 if is_probe then redis.call('HSET', breaker_key(call.tool), 'probe', call.id) end
 hold(call, LEASE_MS)
 pace(call, now)
-redis.call('SET', record, day .. ' ' .. currency .. ' ' .. price, 'EX', 2 * 86400)
-book(day, account .. ' unknown unsettled', 1)
-charge(day, account, currency, price)
-renew_expiry(day)
+redis.call('SET', record, day .. ' ' .. currency .. ' ' .. price .. ' ' .. args.group, 'EX', 2 * 86400)
+book(account, 'unknown', 'unsettled', 1)
+charge(account, price)
+renew_expiry(account)
 return {'admitted', forgotten, 0, spent}

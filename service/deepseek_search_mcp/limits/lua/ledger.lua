@@ -1,19 +1,28 @@
--- A day's usage is one hash. An account is "<profile> <tool> <currency>"; money is whole millionths.
+-- A day has two books, each one hash: 'usage' by profile, and 'groups' by the group that a profile was in when it was
+-- charged. A field is "<profile or group> <tool> <currency> <what>"; money is whole millionths.
 local DONE = base .. 'done'
 
-local function usage_key(day) return base .. 'usage:' .. day end
+local function book_key(name, day) return base .. name .. ':' .. day end
 
-local function book(day, field, change)
-  if redis.call('HINCRBY', usage_key(day), field, change) == 0 then redis.call('HDEL', usage_key(day), field) end
+local function add(key, field, change)
+  if redis.call('HINCRBY', key, field, change) == 0 then redis.call('HDEL', key, field) end
 end
 
-local function renew_expiry(day)
-  redis.call('EXPIRE', usage_key(day), 400 * 86400)
+-- An account has the day, profile, group, tool and currency of one call. Only 'usage' keeps the outcome.
+local function book(account, what, outcome, change)
+  local field = ' ' .. account.tool .. ' ' .. account.currency .. ' ' .. what
+  add(book_key('usage', account.day), account.profile .. field .. (outcome and ' ' .. outcome or ''), change)
+  if account.group ~= '' then add(book_key('groups', account.day), account.group .. field, change) end
 end
 
-local function charge(day, account, currency, amount)
-  book(day, account .. ' cost', amount)
-  book(day, currency, amount)
+local function renew_expiry(account)
+  redis.call('EXPIRE', book_key('usage', account.day), 400 * 86400)
+  if account.group ~= '' then redis.call('EXPIRE', book_key('groups', account.day), 400 * 86400) end
+end
+
+local function charge(account, amount)
+  book(account, 'cost', nil, amount)
+  add(book_key('usage', account.day), account.currency, amount)
 end
 
 -- Remembers for two minutes that a call is over, so that a late or repeated command cannot count it again.
@@ -24,15 +33,15 @@ local function mark_done(id)
   return first
 end
 
--- Returns what was spent of each budget: the sum of its `fields` on that day or, if `is_monthly`, in its month.
--- A month is the sum of its days, so it also counts days from before a monthly budget was set.
+-- Returns what was spent of each budget: the sum of its `fields` in its `book`, on that day or, if `is_monthly`, in its
+-- month. A month is the sum of its days, so it also counts days from before a monthly budget was set.
 local function spending(day, budgets)
   local spent = {}
   for index, budget in ipairs(budgets) do
     spent[index] = 0
     for number = 1, budget.is_monthly and 31 or 1 do
       local some_day = budget.is_monthly and string.sub(day, 1, 8) .. string.format('%02d', number) or day
-      for _, amount in ipairs(redis.call('HMGET', usage_key(some_day), unpack(budget.fields))) do
+      for _, amount in ipairs(redis.call('HMGET', book_key(budget.book, some_day), unpack(budget.fields))) do
         spent[index] = spent[index] + (amount or 0)
       end
     end

@@ -3,6 +3,7 @@ local key, id, limit = base .. 'window:' .. args.window, args.id, args.limit
 local SPAN_MS = 60000
 
 if redis.call('ZSCORE', key, id) then return 0 end
+if args.is_tool_call then count_recent(args.window, 'calls') end
 if redis.call('ZCOUNT', key, now - SPAN_MS, '+inf') >= limit then
   local blocking = redis.call('ZRANGE', key, -limit, -limit, 'WITHSCORES')
   return blocking[2] + SPAN_MS + 1 - now
