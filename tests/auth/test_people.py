@@ -41,6 +41,7 @@ async def test_a_paused_profile_keeps_its_token_and_its_waiting_calls_are_never_
 
 async def test_the_default_budget_binds_each_profile_without_its_own(app):
     service = app(profiles("alice", "bob", carol={"daily_budget": 0.015}), MCP_PROFILE_DAILY_BUDGET=0.005)
+    assert "without a daily budget has CNY 0.005" in service.command("token", "list").stderr
     for name, served in ("alice", 1), ("bob", 1), ("carol", 3):
         answers = [await Client(service.url, name).search() for _ in range(4)]
         assert outcomes(answers) == {"ok": served, "profile_budget": 4 - served}
@@ -62,6 +63,7 @@ async def test_a_groups_budget_for_30_calls_buys_exactly_30(cluster, fake):
         0.15,
         0,
     ]
+    assert ["sales", "monthly", "0.00", "0.15"] in [line.split() for line in printed(service, "usage").splitlines()]
     assert "Group sales has spent its monthly budget" in service.command("doctor").stdout
 
 

@@ -82,6 +82,8 @@ def test_every_bad_row_is_named_and_nothing_is_written(run, file):
         "h,,,Lab": None,
         "i,,,lab": "differs from Lab",
         ",5,,": "a name is",
+        "Name,Monthly Budget,,": None,
+        "Total,5,,": "row of totals",
     }
     before, done = file.read_text(), run("name,monthly_budget,expires,group\n" + "\n".join(rows))
     expected = [(line, words) for line, words in enumerate(rows.values(), 2) if words]
@@ -104,6 +106,18 @@ def test_every_bad_row_is_named_and_nothing_is_written(run, file):
 def test_a_file_that_cannot_be_read_gets_its_cause(run, data, cause):
     done = run(data)
     assert (done.returncode, cause in done.stderr) == (2, True)
+
+
+def test_a_past_expiry_for_an_existing_person_is_pointed_out_and_tools_may_be_both(run):
+    assert "that token ends" in run("name,expires,tools\nalice,2020-01-01,both\n").stderr
+
+
+def test_nobody_is_added_if_the_tokens_cannot_be_printed(file):
+    before, env = file.read_text(), clean_environment() | {"MCP_TOKENS_FILE": str(file)}
+    with open(file) as read_only:
+        options = {"input": b"name\ndana\n", "env": env, "stdout": read_only, "stderr": subprocess.PIPE}
+        done = subprocess.run([*COMMAND, "token", "import", "-"], **options)
+    assert (b"nothing was imported" in done.stderr, file.read_text()) == (True, before)
 
 
 def test_a_dry_run_shows_the_changes_and_makes_no_token(run, file):

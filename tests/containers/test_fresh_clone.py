@@ -86,10 +86,10 @@ def test_a_month_for_a_large_team_as_the_manual_walks_through_it(stack):
     """Every `ops/ctl` line of that section is run, with the section's own file."""
     section = (stack.folder / "docs/operations.md").read_text().split("\n## A month")[1].split("\n## ")[0]
     (stack.folder / "people.csv").write_text(re.search(r"(?s)```csv\n(.*?)```", section)[1])
-    commands = re.findall(r"(?m)^ops/ctl .*", section)
+    commands = re.findall(r"(?m)^(?:\(umask 077; )?ops/ctl .*", section)
     printed = stack.run("sh", "-ec", "\n".join(commands).replace(" --watch", "")).stdout
     assert all(words in printed for words in ("Members", "Slots: 0 of 8", "Statement for", stack.url))
-    tokens = dict(csv.reader((stack.folder / "tokens.csv").read_text("utf-8-sig").splitlines()))
+    tokens = dict(csv.reader(next(stack.folder.glob("tokens-*.csv")).read_text("utf-8-sig").splitlines()))
     assert stack.search("q", tokens["dana"]).headers["x-mcp-outcome"] == "ok"
     assert "\nresearch,1," in stack.ctl("usage", "--by", "group", "--csv")
 

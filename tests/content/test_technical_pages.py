@@ -31,6 +31,9 @@ def buried(text):
     [
         ("work_mem", "Set maintenance_work_mem, or the work mem."),
         ("os.path.join", "Use os.path.joinpath, or join the os path."),
+        ("log.file.max-size", "Set log.file.max-age."),
+        ("branch.<name>.rebase", "Set branch.<name>.remote to rebase."),
+        ("-Wextra", "Pass -Wextra-semi."),
         ("std::vector", "A std::vector_bool is a vector in std."),
     ],
 )
@@ -116,7 +119,7 @@ def test_a_fragment_that_names_nothing_is_reported(fragment, is_reported):
 
 
 def test_a_quoted_question_finds_every_occurrence_and_says_how_to_go_on():
-    forms = ["Dead Letter", "dead  letter", "DEAD\nletter"]
+    forms = ["**Dead** `Letter`", "dead  letter", "DEAD\nletter"]
     page = buried("\n\n".join(f"Skip this. Case {n} is a {forms[n % 3]} here. Skip that." for n in range(30)))
     reply = ask(page, '"dead letter"', 900)
     assert ("[30 matches]" in reply, "Skip" in reply) == (True, False)
@@ -137,6 +140,7 @@ def test_a_quoted_text_that_is_absent_is_reported_before_the_nearest_passages():
 def test_pattern_and_find_are_exact_text_and_never_a_regular_expression(argument):
     arguments, notes = repair("fetch", {"url": "https://example.com/", argument: "a.*(b"}, lenient=False)
     assert (arguments["question"], notes) == ('"a.*(b"', [])
+    assert repair("fetch", {argument: "null"}, lenient=False).arguments == {"question": '"null"'}
     assert "[1 match]" in ask(buried("Not axx(b but a.*(b is here."), arguments["question"])
 
 
@@ -164,6 +168,13 @@ def test_a_prompt_a_comment_or_output_is_no_heading_and_stays_in_its_section(cod
         *("Manual", "Start", "Middle", "Reload the units", "End")
     ]
     assert section in ask(buried(section), "reload the units")
+
+
+def test_a_prompt_before_any_heading_is_none():
+    assert [each.title for each in Document("Reload.\n\n# systemctl daemon-reload\n\nDone.\n\n## B\n").sections] == [
+        "",
+        "B",
+    ]
 
 
 def test_a_title_in_small_letters_is_still_a_heading():
@@ -203,6 +214,8 @@ def test_a_list_of_matches_that_is_cut_says_so():
     [
         ("What changed between 1.20.8 and 1.21.2?", "1.21.2 1.21.0 1.20.10 1.20.8"),
         ("changes from widgetd 1.20.9 to v1.21.1", "1.21.0 1.20.10"),
+        ("between `1.21.x` and `2.0.x`", "2.0.0 1.21.10 1.21.2 1.21.0"),
+        ("from 1.21.10 to the latest", "2.0.0 1.21.10"),
         ("since 1.21.2", "2.0.0 1.21.10 1.21.2"),
         ("1.21.0 到 1.21.2 的变化", "1.21.2 1.21.0"),
     ],
@@ -211,6 +224,14 @@ def test_a_range_selects_its_releases(question, expected):
     releases = ["2.0.0", "1.21.10", "1.21.2", "1.21.0", "1.20.10", "1.20.8", "1.20.7", *(f"1.3.{n}" for n in range(60))]
     reply = ask(change_log(releases, lambda release: "A fix for what broke in 1.20.8."), question)
     assert (" ".join(re.findall(r"(?m)^Changes with widgetd (\S+)", reply)), "Not found" in reply) == (expected, False)
+
+
+def test_in_a_range_that_does_not_fit_the_topic_comes_first():
+    log = change_log(
+        [f"1.{n}" for n in range(99)], lambda each: "Security: a flaw." if each[-1] == "7" else "A feature."
+    )
+    reply = ask(log, "security fixes of log_level between 1.20 and 1.80", 2000)
+    assert (reply.count("Security"), "did not fit" in reply, "[Not found: log_level.]" in reply) == (6, True, True)
 
 
 @pytest.mark.parametrize("heading", ["", "# What is new in Widget 3.12\n\n"])

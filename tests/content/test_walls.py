@@ -80,3 +80,8 @@ def test_the_checks_of_anubis_fastly_and_imperva(title, text):
 )
 def test_help_pages_and_articles_about_checks_are_pages(title, text):
     assert find_wall(text, title) is None
+
+
+def test_a_shell_is_a_wall_whatever_its_title_teaches():
+    assert find_wall("You need to enable JavaScript to run this app.", "How to bake bread") is Wall.JAVASCRIPT
+    assert find_wall("Please enable JavaScript to continue. Click here. Select your browser.") is Wall.JAVASCRIPT

@@ -184,6 +184,8 @@ def test_arguments_inside_a_wrapper_are_found(given):
         ("https://example.com/a).", "https://example.com/a"),
         ("https://example.com/Spring_(device))", "https://example.com/Spring_(device)"),
         ("https://example.com/Spring_(device)", None),
+        ("example.com/a, www.example.com", ["example.com/a", "www.example.com"]),
+        ("https://example.com/a。 and https://example.com/b。", ["https://example.com/a", "https://example.com/b"]),
         ("https://example.com/Acme_Inc.", None),
         ("https://web.archive.org/web/2020/https://example.com/a", None),
         ("https://example.com/go?to=a,https://example.org/", None),

@@ -77,6 +77,7 @@ def test_text_that_fits_is_shown_whole():
         "```\nfeed(quokka). Then\n\nSleep()\n```",
         "## Quokka\nIt is small.",
         "Feed the quokka:\nfeed --now",
+        "Prof. Li says that the quokka law starts on Jan. 15 next year.",
         "Dr. J. Doe saw a quokka, e.g. in Perth.",
         "A quokka sentence that is\nwrapped over two lines.",
     ],
@@ -119,6 +120,24 @@ def test_what_a_model_does_not_need_is_left_out():
     ]
     text = render_hits(found, "q", 2000)
     assert (text.count("Quokka facts"), re.findall("Site: (.*)", text)) == (1, ["Daily Paper"])
+
+
+@pytest.mark.parametrize(("title", "first"), [("The fee is 100", "The fee is 10."), ("When to run sync", "# sync")])
+def test_only_the_whole_title_counts_as_a_repeat_of_it(title, first):
+    assert f"> {first}\n" in render_hits([hit(1, f"{first}\nMore.", title=title)], "q", 600)
+
+
+@pytest.mark.parametrize(
+    ("one", "other"), [("C#", "C"), ("branch -d", "branch -D"), (">=3.9", "=3.9"), ("2*3", "2**3")]
+)
+def test_a_mark_that_changes_the_meaning_makes_another_sentence(one, other):
+    found = [hit(number, f"In this case the answer is {each} as ever.") for number, each in enumerate((one, other))]
+    assert "Repeats" not in render_hits(found, "q", 2000)
+
+
+def test_a_summarys_item_is_not_shown_beside_the_same_sentences_of_its_page():
+    text = "The tower is 330 metres tall today. It is made of iron."
+    assert render_hits([hit(1, f"One.\n- {text}\nTwo.", text)], "q", 2000, True).count("330") == 1
 
 
 def test_in_little_room_only_the_date_and_a_low_authority_stay():

@@ -2,13 +2,14 @@
 
 import os
 import re
+import sys
 
 from ..auth.profiles import digest, normal_name
 from ..auth.tokens_file import NewToken
 from ..config.addresses import PUBLIC_URL_HINT, parse_public_url
 from ..config.secret import ConfigError
 from .client_entries import CLIENTS
-from .client_entry import REPLACE_TOKEN, Entry, Server
+from .client_entry import FOR_THE_OPERATOR, REPLACE_TOKEN, Entry, Server
 
 
 def check_url(text: str | None) -> str:
@@ -33,9 +34,11 @@ def server_name(profile: str) -> str:
 
 
 def handover_message(profile: str, new: NewToken, setup: Entry) -> str:
-    """All that a person needs, in one text."""
+    """All that a person needs, in one text. Advice for the operator goes to stderr instead."""
     expiry = f" It expires at {new.expires.isoformat(' ', 'minutes')}." if new.expires else ""
-    advice = setup.advice.replace(f"{REPLACE_TOKEN}\n", "").replace(f"\n{REPLACE_TOKEN}", "")
+    lines = setup.advice.split("\n")
+    sys.stderr.writelines(f"{line}\n" for line in lines if line.startswith(FOR_THE_OPERATOR))
+    advice = "\n".join(line for line in lines if not line.startswith((FOR_THE_OPERATOR, REPLACE_TOKEN)))
     return (
         f"This is the web search token for {profile}. Keep it private.{expiry}\n\n{new.token}\n\n"
         + f"{advice}\n\n{setup.text}".replace("<token>", new.token).replace("the profile's token", "your token")
@@ -50,5 +53,5 @@ def entry(client: str, url: str | None, profile: str, name: str | None = None) -
         raise ConfigError("--name: use up to 40 ASCII letters, digits, '_' or '-', and start with a letter.")
     text, advice = CLIENTS[client](Server(name or default_name, check_url(url), profile))
     if name is None and not profile.isascii():
-        advice += "\nA server's name must be ASCII. To choose a readable one, add --name."
+        advice += f"\n{FOR_THE_OPERATOR} a server's name must be ASCII. `client-config --name` chooses a readable one."
     return Entry(text, advice)

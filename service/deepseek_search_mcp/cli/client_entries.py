@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Callable
 
 from ..auth.profiles import digest
-from .client_entry import REPLACE_TOKEN, TIMEOUT_MS, TIMEOUT_SECONDS, Entry, Server, as_json, quote
+from .client_entry import FOR_THE_OPERATOR, REPLACE_TOKEN, TIMEOUT_MS, TIMEOUT_SECONDS, Entry, Server, as_json, quote
 from .web_search_entries import WEB_SEARCH_CLIENTS
 
 
@@ -64,8 +64,8 @@ def _codex(server: Server) -> Entry:
         f"[mcp_servers.{server.name}]\nurl = {quote(server.url)}\nbearer_token_env_var = {quote(server.variable)}\n"
         f"tool_timeout_sec = {TIMEOUT_SECONDS}",
         f"Add this to ~/.codex/config.toml.\n{server.set_variable}\n"
-        "Codex cuts a result at 10,000 tokens, which a long Chinese page exceeds. Give the profile a lower "
-        f"max_output_chars: token set {server.profile} --max-output-chars 12000",
+        f"{FOR_THE_OPERATOR} Codex cuts a result at 10,000 tokens, which a long Chinese page exceeds. "
+        f"Give the profile a lower max_output_chars: token set {server.profile} --max-output-chars 12000",
     )
 
 
@@ -161,7 +161,8 @@ client = MultiServerMCPClient({{
     return Entry(
         code,
         f"This needs the package langchain-mcp-adapters. Get the tools with `await client.get_tools()`.\n"
-        f"{server.set_variable}\nEach call makes three more requests, so set MCP_HANDSHAKES_PER_MINUTE on the service.",
+        f"{server.set_variable}\n{FOR_THE_OPERATOR} each call makes three more requests, "
+        "so set MCP_HANDSHAKES_PER_MINUTE.",
     )
 
 

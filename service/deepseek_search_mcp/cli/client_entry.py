@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 TIMEOUT_SECONDS = 90  # Longer than nginx's 60 s, so that the client gets the service's own answer.
 TIMEOUT_MS = TIMEOUT_SECONDS * 1000
+FOR_THE_OPERATOR = "For the operator:"  # It starts the lines of advice that a member cannot follow.
 REPLACE_TOKEN = "Replace <token> with the profile's token."
 
 

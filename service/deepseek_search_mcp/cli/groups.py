@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from ..auth.profiles import normal_name
 from ..config.money import optional_decimal_text
 from ..config.secret import ConfigError
 from .help import example
@@ -36,7 +37,8 @@ def set_budgets(
         raise ConfigError("Give --daily-budget, --monthly-budget or both.")
     warn_of_other_spellings(None, name)
     tokens_file().set_group(name, fields)
-    print("Changed.", file=sys.stderr)
+    has_members = any(each.group_name == normal_name(name) for each in tokens_file().registry().profiles.values())
+    print("Changed." if has_members else "Changed. This group has no members.", file=sys.stderr)
 
 
 @app.command("list", epilog=example("group list"))

@@ -80,7 +80,9 @@ def _rows(lines: list[str], header_line: int, delimiter: str, columns: list[str]
             cells = [
                 (column, value.strip()) for column, value in zip_longest(columns, values, fillvalue="") if value.strip()
             ]
-            if cells:
+            if not all(
+                column == _column(value) for column, value in cells
+            ):  # It is neither empty nor the header again.
                 yield Row(line, dict(cells), not all(column for column, _ in cells), delimiter == ";")
             line = header_line + reader.line_num + 1
     except csv.Error:

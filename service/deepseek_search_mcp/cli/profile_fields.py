@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 from functools import cache
 from typing import Any
 
+from ..auth.profiles import TOOLS
 from ..auth.tokens_file import TokensFile
 from ..auth.tokens_format import EXPIRY_RULE, parse_expiry, parse_number
 from ..config.settings import Settings
@@ -44,7 +45,7 @@ def _value(key: str, text: str) -> object:
     if key == "expires":
         return _expiry(text)
     if key in _LISTS:
-        return split_list(text.lower())
+        return list(TOOLS) if (key, text.lower()) == ("tools", "both") else split_list(text.lower())
     try:
         return parse_number(text) if key in NUMBERS else text
     except ValueError:

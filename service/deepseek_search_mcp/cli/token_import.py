@@ -15,6 +15,8 @@ from .people_csv import Row, plain_cells, read_rows
 from .profile_fields import RELATIVE_EXPIRY, parse_fields, tokens_file
 from .spreadsheet import print_csv
 
+_TOTAL_ROWS = ("total", "totals", "subtotal", "sum", "合计", "总计", "小计", "汇总")
+
 
 def run(path: str, dry_run: bool) -> None:
     try:
@@ -26,6 +28,8 @@ def run(path: str, dry_run: bool) -> None:
         work = _Import(file, document)
         if problems := [problem for row in rows if (problem := work.apply(row))]:
             raise ConfigError(*problems, "Nothing was imported.")
+        if not dry_run:
+            _print_tokens(work.tokens)
     counts = f"{len(work.tokens)} new, {work.changed} changed, {len(rows) - len(work.tokens) - work.changed} unchanged."
     if dry_run:
         print(
@@ -38,7 +42,15 @@ def run(path: str, dry_run: bool) -> None:
         return
     shown = " The new tokens are shown only now." * bool(work.tokens)
     print(*work.notes, f"Imported: {counts}{shown}", sep="\n", file=sys.stderr)
-    print_csv(("name", "token"), ({"name": name, "token": token} for name, token in work.tokens.items()))
+
+
+def _print_tokens(tokens: dict[str, str]) -> None:
+    """It comes before the file is written, so that nobody is added whose token was lost."""
+    try:
+        print_csv(("name", "token"), ({"name": name, "token": token} for name, token in tokens.items()))
+        sys.stdout.buffer.flush()
+    except OSError as error:
+        raise ConfigError(f"The tokens could not be printed ({error.strerror}), so nothing was imported.") from None
 
 
 class _Import:
@@ -84,6 +96,10 @@ class _Import:
             raise ValueError(f"the {column} {name} differs from {other} only in letter case")
 
     def _add(self, name: str, fields: dict[str, Any]) -> None:
+        if name.casefold() in _TOTAL_ROWS:
+            raise ValueError(
+                f"this looks like a row of totals; delete it or, for a real profile, run `token add {name}`"
+            )
         if fields.get("expires") and fields["expires"] <= datetime.now(UTC):
             raise ValueError("expires: that is in the past, so the new token would not work")
         self.tokens[name] = self._file.add(name, fields).token
@@ -93,12 +109,19 @@ class _Import:
         entry, grant = self._entries[name], self._newest.get(name)
         present = entry if isinstance(entry, dict) else {}
         if not grant:
-            state = "is revoked" if present.get("tokens") == [] else "has expired"
-            self.notes.append(f"{name} {state}, and gets no token. `token add {name}` gives one.")
+            is_revoked = present.get("tokens") == []
+            way = (
+                f"`token add {name}` gives one"
+                if is_revoked
+                else f"`token set {name} --expires WHEN` revives the old one"
+            )
+            self.notes.append(f"{name} {'is revoked' if is_revoked else 'has expired'}, and gets no token. {way}.")
         if self._registry.profiles[name].is_paused:
             self.notes.append(f"{name} is paused, and stays so. `token resume {name}` ends that.")
         if not grant or has_relative_expiry or fields.get("expires") == grant.expires:
             fields.pop("expires", None)
+        elif fields.get("expires") and fields["expires"] <= datetime.now(UTC):
+            self.notes.append(f"The expiry of {name} is in the past, so that token ends.")
         if fields := {key: value for key, value in fields.items() if key == "expires" or present.get(key) != value}:
             self._file.set(name, fields)
             self.changed += 1

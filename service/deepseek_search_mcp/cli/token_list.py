@@ -1,6 +1,7 @@
 """What `token list` prints."""
 
 import json
+import sys
 from collections.abc import Callable
 
 from ..auth.profiles import TOOLS, Grant, Profile, ProfileRegistry
@@ -50,6 +51,9 @@ def print_profiles(settings: Settings, as_json: bool) -> None:
         for each in profiles
     )
     print(table(("Profile", "Fingerprint", *columns), (), rows))
+    for period, amount in ("daily", settings.profile_daily_budget), ("monthly", settings.profile_monthly_budget):
+        if amount is not None:
+            print(f"A profile without a {period} budget has {settings.currency} {amount}.", file=sys.stderr)
 
 
 def _fingerprints(tokens: dict[str, Grant]) -> str:

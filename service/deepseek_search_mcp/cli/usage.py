@@ -40,7 +40,7 @@ def run(environ: Mapping[str, str], days: int, month: date | None, by: str | Non
     elif statement:
         statement.print(scope, with_days=not by)
     else:
-        _print_table(rows, [budget for budget in budgets if budget.scope is not Scope.GROUP], settings, days)
+        _print_table(rows, budgets, settings, days)
 
 
 async def _read(settings: Settings, days: int, month: date | None) -> tuple[list[Row], list[Budget], Statement | None]:
@@ -89,6 +89,8 @@ def _details(rows: list[Row], budgets: list[Budget], settings: Settings) -> dict
 
 
 def _print_table(rows: list[Row], budgets: list[Budget], settings: Settings, days: int) -> None:
+    of_groups = [budget for budget in budgets if budget.scope is Scope.GROUP]
+    budgets = [budget for budget in budgets if budget.scope is not Scope.GROUP]
     sums = totals_by_owner(rows, [budget.owner for budget in budgets], settings.currency)
     left = {
         (budget.owner or EVERYONE, settings.currency, budget.period): (
@@ -113,6 +115,8 @@ def _print_table(rows: list[Row], budgets: list[Budget], settings: Settings, day
     print(f"{'Today' if days == 1 else f'The last {days} days'} ({settings.timezone.key})\n")
     titles = (*(kind.title() for kind in Billing), "Cost", "Saved", *columns.values())
     print(table(["Profile"], titles, (line(*key) for key in sums)))
+    if lines := [[each.owner, each.period, *map(to_decimal_text, (each.left, each.limit))] for each in of_groups]:
+        print(f"\n{table(['Group', 'Budget'], ['Left', 'Of'], lines)}")
     print("\nThe budget for (all) comes from this command's settings, which should be the same as the server's.")
     if any(row.unknown for row in rows):
         print("Unknown calls are still running, or DeepSeek may or may not have billed them. The cost includes them.")

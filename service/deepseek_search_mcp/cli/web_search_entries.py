@@ -3,10 +3,10 @@
 import shlex
 from collections.abc import Callable
 
-from .client_entry import REPLACE_TOKEN, Entry, Server, as_json, quote
+from .client_entry import FOR_THE_OPERATOR, REPLACE_TOKEN, Entry, Server, as_json, quote
 
-_NEEDS_SEARXNG_API = "The service needs MCP_SEARXNG_API=true."
-_NEEDS_TAVILY_API = "The service needs MCP_TAVILY_API=true."
+_NEEDS_SEARXNG_API = f"{FOR_THE_OPERATOR} the service needs MCP_SEARXNG_API=true."
+_NEEDS_TAVILY_API = f"{FOR_THE_OPERATOR} the service needs MCP_TAVILY_API=true."
 
 
 def _hermes_web(server: Server) -> Entry:

@@ -7,7 +7,7 @@ from .markdown import Heading
 
 _CODE = re.compile(r"\s*(?:[$>]+ |\./|[a-z_][\w.-]*(?:$|[ (\[=:])|[A-Z_]+[ =]\S|.*(?: = |\w\(|[;{}\\]$))")
 _SENTENCE_END = tuple(".!?。！？")
-_COMMAND = re.compile(r"[*`]*(?:[a-z][\w.+-]*(?:[ *`]|$)|[.~]?/|[A-Z_]+=|\. )")
+_COMMAND = re.compile(r"[*`]*(?:[a-z][\w.+-]*(?:[ *`]|$)|[.~]?/|[A-Z_]+=|\. |\w+ --?[a-z]|\d[a-z]+ [a-z]\b)")
 _ONLY_WORDS = re.compile(r"[a-z ]+")
 # At the start of a paragraph: indentation, a prompt, a comment, a fence, a small letter or SQL.
 CODE_START = re.compile(r" {2,}\S|\t|[*`]*(?:[$%#>]+|\w+=?[#>]) |```|[a-z./{}<\[]|[A-Z]{3,}[ =]\S")
@@ -26,7 +26,7 @@ def without_comments(text: str, title: str, headings: list[Heading], has_fences:
             is_spaced = text.startswith("\n", heading.end)
         elif text[heading.start : heading.start + 4].lstrip().startswith("#"):
             # Few titles start with a small letter, unless that is the style of all the page's titles.
-            is_out_of_style = has_subheadings or (has_capitals and not has_fences)
+            is_out_of_style = has_subheadings or (not has_fences and (has_capitals or _has_arguments(text, heading)))
             if heading.level == 1 and is_out_of_style and _COMMAND.match(heading.title):
                 continue
             if not has_fences and _is_comment(text, heading, has_subheadings, is_spaced):
@@ -36,6 +36,12 @@ def without_comments(text: str, title: str, headings: list[Heading], has_fences:
         has_subheadings |= heading.level > 1
         has_capitals |= not _ONLY_WORDS.fullmatch(heading.title)
         yield heading
+
+
+def _has_arguments(text: str, heading: Heading) -> bool:
+    """It follows a sentence, and a word after its first is no plain one."""
+    is_after_sentence = text[max(0, heading.start - 4) : heading.start].rstrip().endswith(_SENTENCE_END)
+    return is_after_sentence and re.search(r" [a-z]*[-/=]\S", heading.title) is not None
 
 
 def _is_comment(text: str, heading: Heading, has_subheadings: bool, is_spaced: bool) -> bool:

@@ -9,7 +9,7 @@ from .entries import Entry, find_entries
 from .fragments import section_titled
 from .question import Question
 from .rank import Ranking, rank
-from .releases import releases_in_range
+from .releases import releases_in_range, without_range
 from .sections import ARTICLE_LEVEL, Document, Section
 from .selection import Excerpt, Overhead, Selection
 from .split import INTRODUCES_NEXT, split
@@ -30,23 +30,21 @@ def choose_excerpts(
     passages = split(document, max(max_chars - if_weak - 190, max_chars // 3, 1), offset)
     if not passages:
         return Excerpts()
-    ranking = rank(document, passages, question)
     if releases := [each for each in releases_in_range(document, question.text) if each.end > offset]:
+        ranking = rank(document, passages, Question(without_range(question.text)))
         selection = Selection(document, passages, max_chars, overhead)
-        return _with_left_out(selection, _choose_releases(selection, ranking, releases))
+        return _with_left_out(selection, _choose_releases(selection, ranking, releases), ranking.absent)
+    ranking = rank(document, passages, question)
     if not ranking.order:
         return Excerpts(absent=ranking.absent)
     selection = Selection(document, passages, max_chars - if_weak * ranking.is_weak, overhead)
-    excerpts = _with_left_out(
-        selection, _choose_matches(selection, ranking, _named_spans(document, question, ranking, offset))
-    )
-    excerpts.absent, excerpts.is_weak = ranking.absent, ranking.is_weak
-    return excerpts
+    wanted = _choose_matches(selection, ranking, _named_spans(document, question, ranking, offset))
+    return _with_left_out(selection, wanted, ranking.absent, ranking.is_weak)
 
 
-def _with_left_out(selection: Selection, wanted: Iterable[int]) -> Excerpts:
+def _with_left_out(selection: Selection, wanted: Iterable[int], absent: list[str], is_weak: bool = False) -> Excerpts:
     left_out = [selection.passages[index].start for index in dict.fromkeys(wanted) if index not in selection.chosen]
-    return Excerpts(list(selection.excerpts()), left_out)
+    return Excerpts(list(selection.excerpts()), left_out, absent, is_weak)
 
 
 def _named_spans(document: Document, question: Question, ranking: Ranking, offset: int) -> list[Entry]:

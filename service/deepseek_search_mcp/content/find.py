@@ -18,15 +18,17 @@ def exact_text(question: str) -> str | None:
 
 
 class Matches:
-    """A space counts only between two words, where any run of white space is one space."""
+    """A space counts only between two words, where any run of it is one. Markdown's marks for code and bold do not."""
 
     def __init__(self, text: str, wanted: str, offset: int = 0) -> None:
         wanted = _folded(wanted)
         marks = re.escape("".join(set(_NOT_IN_A_WORD.findall(wanted))))
         needless_spaces = re.compile(rf" (?:(?<=[ {marks}] ) *+| *+(?=[{marks}]))" if marks else " (?<=  ) *+")
         self._offset = offset
-        self._text = _folded(text[offset:])
-        self._squeezed = needless_spaces.sub("", self._text)
+        self._text = bare = _folded(text[offset:])
+        for mark in (mark for mark in ("`", "**") if mark[0] not in wanted):
+            self._text, bare = self._text.replace(mark, " " * len(mark)), bare.replace(mark, "")
+        self._squeezed = needless_spaces.sub("", bare)
         self._needle = needless_spaces.sub("", wanted)
         self.count = self._squeezed.count(self._needle)
 

@@ -16,13 +16,15 @@ _DIGITS = {"两": 2, "〇": 0} | {digit: value for value, digit in enumerate("�
 _POWERS = {"十": 10, "百": 100, "千": 1000}
 _VERSION_SUFFIX = r"[-.]?(?:rc|RC|alpha|beta|pre|dev|post)(?:\.?\d+)?|[a-z]\d*(?![a-zA-Z])"  # 3.13.0rc1, 1.1.1w
 
+_PART = r"(?:[a-zA-Z_]\w++|<[\w-]++>)"
 IDENTIFIER = re.compile(
     rf"(?P<article>{_ARTICLE.pattern})"
     rf"|(?<![\w.])v?(?P<version>\d+(?:\.\d+)++(?:{_VERSION_SUFFIX})?)(?!\w)"
-    r"|(?<![\w-])(?P<flag>--[a-zA-Z][\w-]*|-[a-zA-Z](?!\w))"
+    r"|(?<![\w-])(?P<flag>--?[a-zA-Z][\w-]*)"
     r"|(?<![\w-])(?P<code>[A-Z]{2,}(?:-\d{3,})+|[A-Z]{1,3}\d{3,}|0x[0-9a-fA-F]{4,})(?!\w)"
-    # std::vector, os.path.join or work_mem, but not "e.g." or "U.S."
-    r"|(?<![\w.])(?P<name>(?=[a-zA-Z_])(?:\w++(?:::~?[a-zA-Z_]\w*+)++|\w{2,}+(?:\.[a-zA-Z_]\w++)++|(?=\w*_)\w{3,}+))",
+    # std::vector, os.path.join, log.file.max-size, branch.<name>.remote or work_mem, but not "e.g." or "U.S."
+    r"|(?<![\w.])(?P<name>(?=[a-zA-Z_])(?:\w++(?:::~?[a-zA-Z_]\w*+)++"
+    rf"|\w{{2,}}+(?:\.{_PART}(?:-\w++)*+){{2,}}+|(?:\w{{2,}}+|\w(?=\.\w*_))(?:\.{_PART})++|(?=\w*_)\w{{3,}}+))",
     re.ASCII,
 )
 # What may not stand directly before and after each kind, because it would then be part of something longer.

@@ -1,6 +1,7 @@
 """The sentences of all of a search's hits, scored against each other."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -13,6 +14,9 @@ from .question import Question
 from .sentences import comparison_keys, split_sentences
 
 OMITTED = "...\n"  # DeepSeek's own mark for a gap in a summary.
+_TITLE_END = re.compile(r"\.?$| [-|–—·(]| ?[|｜_]|-(?![a-z0-9])")
+_TELLING_MARKS = re.compile(r"(?<=\w)(?:#|[*_]+(?=\w))|>|(?<!\S)-\w\b")  # Keys lack them, as in C#, 2**3, >= and -D.
+_MOST_PARTS_SOUGHT = 100
 _LEAST_REPEAT_BYTES = 24  # Shorter units, such as headings and labels, are alike by chance.
 _LEAST_SNIPPET_BYTES = 6
 
@@ -90,13 +94,13 @@ class Pool:
     def _add(self, source: Source) -> None:
         summary = split_sentences(f"{source.summary}\n", self.longest)
         page = split_sentences(f"{source.page}\n", self.longest) if source.page else []
-        parts = map(str.strip, source.snippet.replace("…", "...").split("..."))
+        parts = map(str.strip, f" {source.snippet} ".replace(" … ", " ... ").split(" ... "))
         snippet = split_sentences("\n\n".join(parts), self.longest)
         title, *keys = comparison_keys([source.title, *summary, *page, *snippet])
         summary_keys, page_keys = keys[: len(summary)], keys[len(summary) : len(summary) + len(page)]
         snippet_keys = keys[len(summary) + len(page) :]
         for units, their_keys in (summary, summary_keys), (page, page_keys):
-            if len(units) > 1 and _is_title(units[0], their_keys[0], title):
+            if len(units) > 1 and _is_title(units[0], source.title):
                 del units[0], their_keys[0]
         priors = _openings(summary)
         if page:
@@ -130,7 +134,9 @@ class Pool:
             return
         repeated: Counter[tuple[int, int]] = Counter()
         for index in [index for index, original in enumerate(self.original) if index != original]:
-            if len(self.keys[index]) < _LEAST_REPEAT_BYTES or "|" in self.units[index]:  # A row needs its own table.
+            unit, earlier_unit = self.units[index], self.units[self.original[index]]
+            is_same = unit == earlier_unit or _marks(unit) == _marks(earlier_unit)
+            if not is_same or len(self.keys[index]) < _LEAST_REPEAT_BYTES or "|" in unit:  # A row needs its own table.
                 self.original[index] = index
             else:
                 repeated[self.hit_of[index], self.hit_of[self.original[index]]] += len(self.keys[index])
@@ -140,8 +146,14 @@ class Pool:
                 hit.repeats = earlier
 
 
-def _is_title(unit: str, key: bytes, title: bytes) -> bool:
-    return key.rstrip(b".") in title and (unit.startswith("#") or 2 * len(key) >= len(title))
+def _is_title(unit: str, title: str) -> bool:
+    """A title often ends with its site's name."""
+    words, title = unit.strip("#* \n.。").lower(), title.lower()
+    return bool(words) and title.startswith(words) and _TITLE_END.match(title, len(words)) is not None
+
+
+def _marks(unit: str) -> list[str]:
+    return _TELLING_MARKS.findall(unit.lstrip("#> "))
 
 
 def _openings(units: list[str]) -> list[float]:
@@ -155,9 +167,10 @@ def _not_in_page(units: list[str], keys: list[bytes], page_keys: list[bytes]) ->
     kept: list[tuple[str, bytes]] = []
     last = -1
     for index, key in enumerate(keys):
-        # A summary can start or end in the middle of a sentence.
-        is_part = (index in (0, len(keys) - 1) or b"..." in (keys[index - 1], keys[index + 1])) and key in page
-        if key not in whole and key != b"..." and not is_part:
+        # A summary can start or end in the middle of a sentence, or make a list item of two.
+        is_edge = index in (0, len(keys) - 1) or b"..." in (keys[index - 1], keys[index + 1])
+        may_be_part = index < _MOST_PARTS_SOUGHT and (is_edge or len(key) >= _LEAST_REPEAT_BYTES)
+        if key not in whole and key != b"..." and not (may_be_part and key.lstrip(b"-+ ") in page):
             if kept and last != index - 1:
                 kept[-1:] = (kept[-1][0].rstrip() + "\n", kept[-1][1]), (OMITTED, b"...")
             kept.append((units[index], key))

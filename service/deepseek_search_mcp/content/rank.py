@@ -29,7 +29,7 @@ class Ranking:
     scores: list[float]  # By passage.
     order: list[int]  # The passages that are not weak matches, best first.
     matching: set[int]  # The passages that contain a term themselves.
-    telling: set[int]  # Those that match well by themselves, or have the question's rarest term.
+    telling: set[int]  # Those that have the question's rarest telling term, or another and a good score.
     named_sections: dict[Section, float]  # How much of the question each section's headings cover, from 0 to 1.
     identifiers: list[Identifier]  # Those of the question that the page contains, and is not about as a whole.
     absent: list[str]  # The question's identifiers that the page does not contain.
@@ -84,7 +84,8 @@ def rank(document: Document, passages: list[Passage], question: Question) -> Ran
     matching = {index for index, score in enumerate(own) if score}
     good = tuning.GOOD * max(own)
     rarest = min((term.counts for term in terms if term.is_telling), key=len, default={})
-    telling = {index for index in matching if own[index] >= good or rarest.get(index, 0) >= 1}
+    holders = {index for term in terms if term.is_telling for index in term.counts}
+    telling = {index for index in holders if own[index] >= good or rarest.get(index, 0) >= 1}
     lacking = [term for term in all_terms if not term.counts and term.name not in in_title]
     absent = [term.identifier.text for term in lacking if term.identifier]
     is_weak = _is_weak(terms, lacking, in_title, len(passages))

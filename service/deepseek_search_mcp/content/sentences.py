@@ -7,8 +7,10 @@ from .words import UNSPACED
 
 _CLOSERS = "\"')\\]”’」』）*"
 # A full stop ends no sentence before a small letter, or after an initial or a title.
-_NO_END = r"(?<!\b[A-Z]\.)(?<!\b(?:Mr|Ms|Dr|St|Jr|vs)\.)(?<!\b(?:Mrs|Rep|Sen|Gov|Gen|e\.g|i\.e)\.)"
-_END = rf"[.!?]{_NO_END}[{_CLOSERS}]*+ ++(?![a-z])(?!(?<=[Nn]o\. )\d)|[。！？]++[{_CLOSERS}]*+ *+"
+_NO_END = r"(?<!\b[A-Z]\.)(?<!\b(?:Mr|Ms|Dr|St|Jr|Lt|Mt|vs)\.)(?<!\b(?:Prof|Capt|Sept)\.)"
+_NO_END += r"(?<!\b(?:Mrs|Rep|Sen|Gov|Gen|Col|Sgt|e\.g|i\.e)\.)"
+_NO_NUMBER = r"(?!(?:(?<=[Nn]o\. )|(?<=\b[A-Z][a-z]{2}\. ))\d)"  # As in "Jan. 15" and "Fig. 3".
+_END = rf"[.!?]{_NO_END}[{_CLOSERS}]*+ ++(?![a-z]){_NO_NUMBER}|[。！？]++[{_CLOSERS}]*+ *+"
 # A line that goes on in a small letter, or further indented, is a wrapped sentence or more of the same code.
 _WRAP = r"\n(?<![.!?。！？\n]\n)(?=[a-z})]|[ \t]++[^-*+\d\s])"
 _INSIDE = r'[\t "-\-/->@-\u3001\u3003-\uff00\uff02-\uff1e\uff20-\U0010ffff]*+'  # [^.!?。！？\n]*+, but faster.

@@ -75,6 +75,7 @@ _CHECK_SENTENCE = re.compile(
 # A page that helps with JavaScript has a title that says so, or steps.
 _HELP_TITLE = re.compile(r"how (?:to|do i)|javascript (?:in|on|for) (?!your browser)|如何|怎[么样]|方法|教程|步骤")
 _STEP = re.compile(r"(?m)^\W*\d[.)、]|\b(?:click|select|tap|choose|open|go to) |点击|选择|进入|打开(?! ?javascript)")
+_SETTINGS = re.compile("settings|preferences|options|设置|选项")
 _BOILERPLATE = re.compile(
     r"ray id|cloudflare|©|your (?:browser|ip|network)|ip address|a few seconds|try again|enable it|^protected by"
     r"|security (?:service|solution)|trigger this block|site owner|been blocked|resolve this|刷新|重试|反馈"
@@ -100,7 +101,8 @@ def find_wall(text: str, title: str = "") -> Wall | None:
     if len(signs) + has_title > 1 or (is_bare and (_CHECK_TITLE.fullmatch(title) or _CHECK_SENTENCE.match(first))):
         return Wall.CAPTCHA
     wall = _wall_by_phrases(text, sentences) if len(text) <= _LONGEST_WALL else None
-    is_help = _HELP_TITLE.search(f"{title}\n{first}") or len(_STEP.findall(text)) > 1
+    is_help = any("javascript" in each and _HELP_TITLE.search(each) for each in (title, first))
+    is_help |= len(_STEP.findall(text)) > 1 and _SETTINGS.search(text) is not None
     return None if wall is Wall.JAVASCRIPT and is_help else wall
 
 

@@ -96,7 +96,7 @@ def _short_question(value: object) -> object:
 
 def _quoted(value: object) -> object:
     text = _text(value)
-    is_bare = isinstance(text, str) and not _is_filler(text) and exact_text(text) is None
+    is_bare = isinstance(text, str) and text.strip() and exact_text(text) is None
     return f'"{text}"' if is_bare else text
 
 

@@ -5,7 +5,11 @@ import unicodedata
 
 _MARKDOWN_LINK = re.compile(r"""!?\[(?:[^\[\]]|\[[^\[\]]*\])*\]\(\s*(\S+?)(?:\s+["'][^"']*["'])?\s*\)""")
 # A comma or semicolon with no space may belong to a URL's query, so there it separates only before the query.
-_SECOND_URL = re.compile(r"""(?:[\s，、；。]|["'],|\]\()["'<]?(?=https?://)""", re.I)
+_SECOND_URL = re.compile(
+    r"""(?:\s(?:and|or|和)\s|[\s，、；。]|["'],|\]\()["'<]?(?=https?://)"""
+    r"|(?:[,;]\s|[，、；]|\sand\s)(?=www\.|[a-z0-9-]{1,63}(?:\.[a-z0-9-]{1,63}){0,5}\.[a-z]{2,20}/)",
+    re.I,
+)
 _SECOND_URL_IN_PATH = re.compile(r"[,;|](?=https?://)", re.I)
 _SEPARATORS = " \t\r\n,;，、；"
 _CHINESE_PUNCTUATION = "。，；：！？、…"
@@ -39,7 +43,7 @@ def repair_url(text: str) -> str | list[str]:
         return text
     parts = [part for piece in _SECOND_URL.split(url) for part in _split_before_query(piece)]
     if len(parts) > 1:
-        return [part for each in parts if (part := each.strip(_SEPARATORS + _ASCII_WRAPPERS))]
+        return [_without_trailing_marks(part) for each in parts if (part := each.strip(_SEPARATORS + _ASCII_WRAPPERS))]
     url = _without_trailing_marks(url)
     bare = _WITHOUT_SCHEME.fullmatch(url)
     if bare and not _FILE_NAME.fullmatch(url):

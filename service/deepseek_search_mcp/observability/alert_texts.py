@@ -40,7 +40,8 @@ def budget(used: Budget, is_spent: bool, settings: Settings) -> Alert:
         )
     else:
         to_raise = f"change MCP_{'DAILY' if used.period is Period.DAY else 'MONTHLY'}_BUDGET and restart"
-    advice = f"It renews at {used.renewal(settings.timezone)}. `usage` shows who spent it. To raise it, {to_raise}."
+    usage = "usage" if used.period is Period.DAY else "usage --by profile"
+    advice = f"It renews at {used.renewal(settings.timezone)}. `{usage}` shows who spent it. To raise it, {to_raise}."
     if is_spent:
         return Alert(
             "budget_spent",

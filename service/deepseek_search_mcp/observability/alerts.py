@@ -63,7 +63,7 @@ class Alerts:
     def observe(self, event: RequestEvent) -> None:
         """It does no I/O, because a request is waiting for it."""
         self._budgets.observe(event.stats.budgets)
-        if event.stats.tool and self._settings.loop_alert_calls:
+        if event.stats.tool and self._settings.loop_alert_calls and event.outcome is not Outcome.PAUSED:
             self._active.add(event.profile)
         if event.outcome is Outcome.OK:
             self._last_good_call_started = time.time() - (event.stats.upstream_seconds or 0) - POLL_SECONDS

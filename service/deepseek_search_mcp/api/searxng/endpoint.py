@@ -17,7 +17,7 @@ from ..body import read_body
 from ..request import HttpRequest
 from ..response import Response, to_json
 from .errors import error_response
-from .search import CATEGORY, ENGINE
+from .search import CATEGORY, ENGINE, document
 
 _CONFIG = {
     "instance_name": "deepseek-search-mcp",
@@ -49,11 +49,14 @@ class SearxngEndpoint:
         form = body if request.method == "POST" else b""
         if form and request.media_type != "application/x-www-form-urlencoded":
             raise ServiceError(Outcome.BAD_CONTENT_TYPE)
+        parameters = dict(parse_qsl((request.query_string + b"&" + form).decode(errors="replace")))
+        page = parameters.get("pageno", "").strip()
+        if page.isdecimal() and page.lstrip("0") not in ("", "1") and parameters.get("q", "").strip():
+            await self.rate_limiter.count(context, is_handshake=True)  # DeepSeek has no paging, so it is no tool call.
+            return Response(Outcome.OK, 200, document(parameters["q"], [], []))
         context.stats.tool = "search"
         await self.rate_limiter.count_or_refuse(context)
-        return await self.search(
-            dict(parse_qsl((request.query_string + b"&" + form).decode(errors="replace"))), context
-        )
+        return await self.search(parameters, context)
 
     def error_response(self, error: ServiceError) -> Response:
         return error_response(error)

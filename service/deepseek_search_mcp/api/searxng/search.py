@@ -11,7 +11,6 @@ from ...core.addresses import address_on_any_host
 from ...core.context import RequestContext
 from ...core.errors import ServiceError
 from ...core.outcomes import Outcome
-from ...core.policy import check_tool
 from ...core.query import search_words
 from ...core.repair import repair
 from ...core.requests import FRESHNESS_DAYS, SearchRequest
@@ -37,9 +36,6 @@ class Search:
     async def __call__(self, parameters: Mapping[str, str], context: RequestContext) -> Response:
         if not (query := parameters.get("q", "")).strip():
             raise ServiceError(Outcome.BAD_ARGUMENT, rules="`q` must be given, and not be blank.", example=_EXAMPLE)
-        if (page := parameters.get("pageno", "").strip()).isdecimal() and page.lstrip("0") not in ("", "1"):
-            check_tool("search", context.profile)  # DeepSeek has no paging, and some apps loop until a page is empty.
-            return Response(Outcome.NO_HITS, 200, _document(query, [], []))
         arguments, notes = repair("search", {"query": query, "freshness": parameters.get("time_range")}, lenient=True)
         if arguments.get("freshness") not in FRESHNESS_DAYS:
             arguments.pop("freshness", None)
@@ -50,15 +46,15 @@ class Search:
 
             def render() -> bytes:
                 question, hits = Question(search_words(request.query)), merge_hits(result.hits, address_on_any_host)
-                return _document(query, [_result(hit, question, max_chars) for hit in hits], notes)
+                return document(query, [_result(hit, question, max_chars) for hit in hits], notes)
 
             return Response(result.outcome, 200, await self.text_worker.run(render, result.chars, context))
 
 
-def _document(query: str, results: list[dict[str, object]], notes: list[str]) -> bytes:
+def document(query: str, results: list[dict[str, object]], notes: list[str]) -> bytes:
     """`notice` is not one of SearXNG's fields, so it is only there when it has something to say."""
-    document = {"query": query, "number_of_results": len(results), "results": results}
-    return to_json(document | {name: [] for name in _EMPTY_LISTS} | ({"notice": " ".join(notes)} if notes else {}))
+    fields = {"query": query, "number_of_results": len(results), "results": results}
+    return to_json(fields | {name: [] for name in _EMPTY_LISTS} | ({"notice": " ".join(notes)} if notes else {}))
 
 
 def _result(hit: Hit, question: Question, max_chars: int) -> dict[str, object]:
