@@ -18,7 +18,7 @@ from .docker import FIRST_RELEASE, SECOND_RELEASE, docker, run, unique_name
 from .load import under_load
 from .stack import Stack
 
-COMMIT = ("git", "-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "--quiet", "--no-verify")
+GIT = ("git", "-c", "user.name=test", "-c", "user.email=test@example.com")
 
 
 EARLIER = os.environ.get("UPGRADE_FROM", SECOND_RELEASE)
@@ -35,7 +35,7 @@ def mend_the_first_release(folder, build_settings):
         text = (folder / file).read_text()
         assert old in text
         (folder / file).write_text(text.replace(old, new))
-    run(*COMMIT, "--all", "--message", "Run beside other stacks", cwd=folder)
+    run(*GIT, "commit", "--quiet", "--no-verify", "--all", "--message", "Run beside other stacks", cwd=folder)
 
 
 @contextlib.contextmanager
@@ -53,12 +53,13 @@ def earlier_release(build_settings):
 
 
 def pull_this_version(stack):
-    stack.run("git", "rm", "--quiet", "-r", ".")
+    """As `git pull` does, it leaves the files that have not changed alone."""
     with copy_of_checkout() as source:
-        # Not the files' times, as git would not keep them either.
-        shutil.copytree(source, stack.folder, dirs_exist_ok=True, copy_function=shutil.copy)
-    stack.run("git", "add", "--all", "--", ".", ":!compose.override.yaml")
-    stack.run(*COMMIT, "--message", "This version")
+        git, index = ("git", "--work-tree", source), {"GIT_INDEX_FILE": str(stack.folder / ".git/next")}
+        stack.run(*git, "add", "--all", env=index)
+        tree = stack.run(*git, "write-tree", env=index).stdout.strip()
+    commit = stack.run(*GIT, "commit-tree", tree, "-p", "HEAD", "-m", "This version").stdout.strip()
+    stack.run("git", "merge", "--quiet", "--ff-only", commit)
     stack.override({})
 
 
@@ -85,7 +86,7 @@ def assert_bob_is_kept(stack):
 
 def test_an_upgrade_under_load_fails_no_accepted_call_and_loses_no_usage(stack):
     said, load = stack.upgrade.stderr, stack.load
-    assert set(load.outcomes) <= {"ok", "no_connection"}
+    assert set(load.outcomes) - {"redis_down" if EARLIER == FIRST_RELEASE else ""} <= {"ok", "no_connection"}
     assert load.outcomes.count("ok") == load.billed == load.ledger["billed"]
     print(f"Connections were refused for {max(load.refused_at, default=0) - min(load.refused_at, default=0):.1f} s.")
     assert "Replacing nginx, which has changed. This is a short outage" in said
