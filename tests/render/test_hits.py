@@ -64,6 +64,13 @@ def test_an_answer_at_the_end_of_the_last_hit_is_kept_whole_and_the_gap_is_marke
         assert re.fullmatch(rf"> (?:\[…\]\s(?:> )?)?(?:(?:Reading \d+ [a-z ]+\.|{NEEDLE}) ?(?:\[…\] ?)?)+", body)
 
 
+def test_in_chinese_a_hit_keeps_both_its_opening_and_a_late_answer():
+    found = [hit(n, "".join(f"第{100 * n + m}次记录已经照常归档。" for m in range(80))) for n in range(6)]
+    found[5].summary += "短尾矮袋鼠在白天睡觉。"
+    last = bodies(render_hits(found, "袋鼠什么时候睡觉", 1000))[5]
+    assert (last.startswith("> 第500次"), last.endswith("短尾矮袋鼠在白天睡觉。")) == (True, True)
+
+
 def test_text_that_fits_is_shown_whole():
     summary = "First line.\n- An item\n- Another\na | b\n---|---\n1 | 2"
     assert bodies(render_hits([hit(1, summary)], "nothing", 600)) == ["> " + summary.replace("\n", "\n> ")]

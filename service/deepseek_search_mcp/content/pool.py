@@ -67,7 +67,7 @@ class Pool:
             worth = weight * math.log((len(self.units) + 1) / (len(holders) + 0.5)) ** tuning.RARITY_POWER
             for index in holders:
                 matches[index] += worth
-        scale = 1 / (max(matches, default=0) or 1)
+        scale = (tuning.UNSPACED_MATCH if question.is_unspaced else 1) / (max(matches, default=0) or 1)
         best = max((source.relevance or 0 for source in sources), default=0)
         relevances = [
             (source.relevance / best) ** tuning.RELEVANCE_POWER if source.relevance and best else 1.0

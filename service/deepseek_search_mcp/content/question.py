@@ -65,6 +65,10 @@ class Question:
         self._unspaced = (characters if len(characters) <= _MOST_SINGLE_CHARACTERS else {}) | pairs
 
     @property
+    def is_unspaced(self) -> bool:
+        return bool(self._unspaced)
+
+    @property
     def only_name(self) -> Identifier | None:
         """The name or flag that is the whole question."""
         if len(self.identifiers) != 1 or not (name := self.identifiers[0]).can_have_entry:

@@ -72,6 +72,7 @@ OPENING_CHARS = 200  # How far into a text that worth has halved.
 AFTER_SENTENCE_WEIGHT = 0.25  # A match in the sentence before. More finds answers that begin with "It" or "She".
 BEFORE_SENTENCE_WEIGHT = 0.1  # A match in the sentence after.
 SENTENCE_CHARS = 250  # A sentence of this length counts half. Less favours scraps, and more long sentences.
+UNSPACED_MATCH = 0.3  # The best match in Chinese, whose characters and pairs match by chance more often than words do.
 RARITY_POWER = 0.5  # Of a word's rarity. Less prefers a sentence with many of the query's words to one with its rarest.
 WITHOUT_MATCH = 0.1  # A hit that has none of the query's words. More gives it room that better hits could use.
 RELEVANCE_POWER = 3  # Of a hit's rerank_score, as a share of the best. More starves the last hits.
