@@ -84,6 +84,12 @@ def test_a_bare_name_gets_its_entry_and_its_mentions_are_counted(style, name, te
     assert ("Name| Meaning" in reply) == (style == "row")
 
 
+def test_a_note_with_a_heading_stays_with_its_entry():
+    first, second, third = (reference("flat", [f"`{name}_mem` (`integer`)"]) for name in ("temp", "work", "spare"))
+    reply = ask(buried(f"{first}{second}### Note\n\nIt is not on Windows.\n\n{third}"), "work_mem")
+    assert ("not on Windows" in reply, "temp_mem" in reply, "spare_mem" in reply) == (True, False, False)
+
+
 def test_every_entry_of_a_name_comes_with_its_aliases_and_a_synopsis_is_none():
     synopsis = "tool [--all] [--patch]\n     [--quiet]\n\n"
     page = buried(f"{synopsis}-p\n\n--patch\n\nPick the changes by hand.\n\n-q\n\nSay less.\n\n{FILLER}")

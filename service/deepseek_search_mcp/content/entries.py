@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from .code import is_code
 from .identifiers import IDENTIFIER, Identifier
-from .sections import Document
+from .sections import Document, Section
 
 _LONGEST_TERM, _MOST_ALIASES, _MOST_ENTRIES, _LONGEST_TABLE = 400, 20, 40, 20_000
 _MOST_EXAMINED, _MOST_PARAGRAPHS = 3000, 3000  # They bound the work for one question.
@@ -23,6 +23,8 @@ _AFTER_INLINE = re.compile(
 )
 _TABLE_HEADER = re.compile(r"(?m)^.*\|.*\n[|: ]*-[-|: ]*\n")
 _DECORATION = " \t`*\\"
+_ADMONITION = re.compile(r"(?i)(?:note|tip|warning|caution|important|注意|提示|警告)[:：]?")
+_MOST_ADMONITIONS = 5
 
 
 class Entry(NamedTuple):
@@ -54,7 +56,7 @@ def find_entries(document: Document, name: Identifier, positions: Iterable[int],
                 found[_Sign.MARKED].append(Entry(section.start, covered := section.end))
         elif _is_subject(line, position - start) and (term := _term_at(text, start)):
             sign, body = term
-            end = _entry_end(text, start, body, section.own_end, sign, name, budget)
+            end = _entry_end(text, start, body, _end_with_admonitions(document, section), sign, name, budget)
             found[sign].append(Entry(_first_alias(text, start, section.body_start), end))
             covered = end if sign is _Sign.MARKED else body
         elif entry := _inline_entry(text, start, position, section.own_end):
@@ -63,6 +65,16 @@ def find_entries(document: Document, name: Identifier, positions: Iterable[int],
         if sum(map(len, found.values())) > _MOST_ENTRIES // share:
             break
     return (found[_Sign.MARKED] or found[_Sign.ALONE]) + found[None]
+
+
+def _end_with_admonitions(document: Document, section: Section) -> int:
+    """A heading such as "Note" or "Warning" is a part of the entry above it."""
+    for _ in range(_MOST_ADMONITIONS):
+        following = document.section_at(section.own_end)
+        if not _ADMONITION.fullmatch(following.title):
+            break
+        section = following
+    return section.own_end
 
 
 def _line_at(text: str, start: int) -> str:
