@@ -2,6 +2,7 @@
 
 import json
 import random
+import statistics
 import time
 
 from deepseek_search_mcp.deepseek.wire import parse_object, read_page
@@ -59,7 +60,7 @@ QUESTIONS = {
     "long quoted": f'"{"a " * 100}!"',
     "long word": "a" * 250 + "b",
 }
-MIXTURES = 6
+MIXTURES, ROUNDS = 6, 5
 
 
 def reply(kinds, size, seed=0):
@@ -87,23 +88,24 @@ def seconds(body, question, rounds=1):
     return min(times)
 
 
-def costliest_questions():
-    chance = random.Random(20)
+def costs():
+    """For each shape with its costliest question: its CPU against that of prose, and at 8 MB against 2 MB."""
+    chance, usual = random.Random(20), prose_reply(2 * MB)
     for kinds in [[kind] for kind in PIECES] + [chance.sample(list(PIECES), 3) for _ in range(MIXTURES)]:
-        body = reply(kinds, 2 * MB)
+        body, long_body = reply(kinds, 2 * MB), reply(kinds, 8 * MB)
         name = max(QUESTIONS, key=lambda name: seconds(body, QUESTIONS[name]))
-        yield seconds(body, QUESTIONS[name], 3), kinds, name
+        work = (usual, QUESTIONS["plain"]), (body, QUESTIONS[name]), (long_body, QUESTIONS[name])
+        rounds = [[seconds(*each) for each in work] for _ in range(ROUNDS)]  # The machine's speed varies.
+        against_prose, growth = (statistics.median(times[n + 1] / times[n] for times in rounds) for n in (0, 1))
+        yield against_prose, growth, f"{' + '.join(kinds)}, with the question '{name}'"
 
 
 async def awkward_pages(rig):
-    usual = seconds(prose_reply(2 * MB), QUESTIONS["plain"], 5)
-    yield "CPU s: a question on 2 MB of prose", usual
-    growth = [seconds(prose_reply(8 * MB), QUESTIONS["plain"], 3) / usual]
-    for place, (cost, kinds, name) in enumerate(sorted(costliest_questions(), reverse=True)):
-        growth.append(seconds(reply(kinds, 8 * MB), QUESTIONS[name], 2) / cost)
-        if place < 3:
-            yield f"CPU against prose: {' + '.join(kinds)}, with the question '{name}'", cost / usual
-    yield "CPU at 8 MB against 2 MB, the most of any shape", max(growth)
+    yield "CPU s: a question on 2 MB of prose", seconds(prose_reply(2 * MB), QUESTIONS["plain"], 5)
+    figures = list(costs())
+    for index, title in enumerate(("CPU against prose", "CPU at 8 MB against 2 MB")):
+        for figure in sorted(figures, key=lambda figure: -figure[index])[:3]:
+            yield f"{title}: {figure[2]}", figure[index]
 
 
 EXPERIMENTS = [awkward_pages]

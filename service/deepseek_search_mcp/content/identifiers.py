@@ -11,7 +11,7 @@ from .corpus import Corpus
 from .sections import CHINESE_NUMERAL
 
 _ARTICLE = re.compile(rf"第 ?({CHINESE_NUMERAL}) ?([条條章节節编編])")
-_TRADITIONAL = str.maketrans("條節編", "条节编")
+_SIMPLIFIED = dict(zip("条條章节節编編", "条条章节节编编", strict=True))
 _DIGITS = {"两": 2, "〇": 0} | {digit: value for value, digit in enumerate("零一二三四五六七八九")}
 _POWERS = {"十": 10, "百": 100, "千": 1000}
 _VERSION_SUFFIX = r"[-.]?(?:rc|RC|alpha|beta|pre|dev|post)(?:\.?\d+)?|[a-z]\d*(?![a-zA-Z])"  # 3.13.0rc1, 1.1.1w
@@ -94,22 +94,24 @@ def _ascii_lower(text: str) -> str:
 def _articles(identifiers: list[Identifier], text: str) -> dict[tuple[int, str], list[int]]:
     """One pass finds them all."""
     wanted = {_article_number(each.text) for each in identifiers if each.kind == "article"}
-    positions, number_of = defaultdict(list), cache(_article_number)
+    positions, value_of = defaultdict(list), cache(_numeral_value)
     for found in _ARTICLE.finditer(text):
-        if (number := number_of(found[0])) in wanted:
+        numeral, kind = found.groups()
+        if (number := (int(numeral) if numeral.isdecimal() else value_of(numeral), _SIMPLIFIED[kind])) in wanted:
             positions[number].append(found.start())
     return positions
 
 
 def _article_number(article: str) -> tuple[int, str]:
     """第19条 and 第十九条 give the same."""
-    numeral, kind = article[1:-1].strip(), article[-1].translate(_TRADITIONAL)
-    if numeral.isdecimal():
-        return int(numeral), kind
+    return _numeral_value(article[1:-1].strip()), _SIMPLIFIED[article[-1]]
+
+
+def _numeral_value(numeral: str) -> int:
     total = digits = 0
     for character in numeral:
         if character in _POWERS:
             total, digits = total + (digits or 1) * _POWERS[character], 0
         else:
             digits = 10 * digits + (_DIGITS[character] if character in _DIGITS else int(character))
-    return total + digits, kind
+    return total + digits
