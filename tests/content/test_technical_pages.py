@@ -176,6 +176,11 @@ def test_a_prompt_a_comment_or_output_is_no_heading_and_stays_in_its_section(cod
     assert section in ask(buried(section), "reload the units")
 
 
+def test_a_comment_at_the_end_of_a_section_stays_with_its_code():
+    section = "### List the units\n\n# Show them all\nsystemctl list-units\n\n# See the manual for more"
+    assert section in ask(buried(section), "list the units")
+
+
 def test_a_prompt_before_any_heading_is_none():
     assert [each.title for each in Document("Reload.\n\n# systemctl daemon-reload\n\nDone.\n\n## B\n").sections] == [
         "",

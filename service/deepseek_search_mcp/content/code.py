@@ -19,7 +19,7 @@ def is_code(line: str) -> bool:
 
 def without_comments(text: str, title: str, headings: list[Heading], has_fences: bool) -> Iterator[Heading]:
     """Leaves out the root prompts and comments, as in `# systemctl daemon-reload`, which look like headings."""
-    has_subheadings = has_capitals = is_spaced = False
+    has_subheadings = has_capitals = is_spaced = follows_comment = False
     for heading in headings:
         is_plainly_a_heading = not heading.start or (heading.level > 1 and text.startswith("\n", heading.end))
         if is_plainly_a_heading or heading.title.endswith("¶") or title.startswith(heading.title.replace("`", "")):
@@ -29,10 +29,13 @@ def without_comments(text: str, title: str, headings: list[Heading], has_fences:
             is_out_of_style = has_subheadings or (not has_fences and (has_capitals or _has_arguments(text, heading)))
             if heading.level == 1 and is_out_of_style and _COMMAND.match(heading.title):
                 continue
-            if not has_fences and _is_comment(text, heading, has_subheadings, is_spaced):
+            ends_code = follows_comment and has_subheadings and _ends_code(text, heading)
+            if not has_fences and (ends_code or _is_comment(text, heading, has_subheadings, is_spaced)):
+                follows_comment = True
                 continue
         elif is_spaced and text.startswith(" ", heading.end) and text.startswith("-", heading.end - 2):
             continue  # It is the header of a table that a program printed.
+        follows_comment = False
         has_subheadings |= heading.level > 1
         has_capitals |= not _ONLY_WORDS.fullmatch(heading.title)
         yield heading
@@ -42,6 +45,12 @@ def _has_arguments(text: str, heading: Heading) -> bool:
     """It follows a sentence, and a word after its first is no plain one."""
     is_after_sentence = text[max(0, heading.start - 4) : heading.start].rstrip().endswith(_SENTENCE_END)
     return is_after_sentence and re.search(r" [a-z]*[-/=]\S", heading.title) is not None
+
+
+def _ends_code(text: str, heading: Heading) -> bool:
+    """Code is above it, and it has no text of its own below."""
+    above = text[max(0, heading.start - 200) : heading.start].rstrip().rpartition("\n")[2]
+    return heading.level == 1 and is_code(above) and text[heading.end : heading.end + 200].lstrip()[:1] in ("", "#")
 
 
 def _is_comment(text: str, heading: Heading, has_subheadings: bool, is_spaced: bool) -> bool:
