@@ -140,6 +140,24 @@ async def test_errors_have_tavilys_statuses(tavily, own_redis, fake):
     assert_error(await api.extract("a"), 503, "redis_down")
 
 
+async def test_several_extracts_of_one_profile_leave_a_slot_for_anothers_page(tavily, fake, redis_url):
+    api = tavily(REDIS_URL=redis_url)
+    calls = start(api.extract("first,mock-hold"))
+    await until(lambda: fake.ask()["held"] == 1)
+    calls += start(api.extract(*(f"{number},mock-hold" for number in range(20))))
+    await until(lambda: api.service.waiting() == 15 and fake.ask()["held"] == 6)
+    assert (await Client(api.service.url, "bob").fetch()).outcome == "ok"
+    assert [len(answer.json["results"]) for answer in await finish(fake, calls)] == [1, 20]
+
+
+async def test_a_single_extract_gets_every_slot_for_fetches(tavily, fake, redis_url):
+    api = tavily(REDIS_URL=redis_url)
+    assert (await api.extract("earlier")).status == 200
+    calls = start(api.extract(*(f"{number},mock-hold" for number in range(20))))
+    await until(lambda: api.service.waiting() == 13 and fake.ask()["held"] == 7)
+    assert [len(answer.json["results"]) for answer in await finish(fake, calls)] == [20]
+
+
 async def test_one_budget_holds_over_both_apis(serve, fake, redis_url):
     service = serve(
         REDIS_URL=redis_url, MCP_WORKERS=3, MCP_TAVILY_API="true", MCP_DAILY_BUDGET=0.25, MCP_QUEUE_SECONDS=60

@@ -1,8 +1,9 @@
 """Fetches several pages for one request. Each distinct page is a call of its own, and all share one deadline."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager, suppress
+from collections import Counter
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from contextlib import asynccontextmanager, contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from typing import NamedTuple, Self
@@ -56,6 +57,7 @@ class BatchFetcher:
     queue_seconds: float
     _memory: PageMemory = field(default_factory=lambda: PageMemory(_FINISHED_PAGES_BYTES))
     _running: set[asyncio.Task[None]] = field(default_factory=set)
+    _requests: Counter[str] = field(default_factory=Counter)  # Those in progress, by profile.
 
     async def __aenter__(self) -> Self:
         return self
@@ -72,9 +74,10 @@ class BatchFetcher:
         check_tool("fetch", context.profile)
         seconds = request.timeout and request.timeout - min(_EARLY_SHARE * request.timeout, _MOST_EARLY_SECONDS)
         context.gives_up_at = context.started + seconds if seconds else None
+        context.is_bulk = len(request.urls) > 1 and self._requests[context.profile.name] > 0
         pages = _distinct_pages(request.urls, context)
         most = _BYTES_FOR_A_CHARACTER * request.max_chars
-        with self._memory.hold(context) as memory:
+        with self._in_progress(context.profile.name), self._memory.hold(context) as memory:
             await memory.wait_for_room(self.queue_seconds)
             memory.add(most * sum(len(page.spellings) for page in pages))
 
@@ -106,6 +109,14 @@ class BatchFetcher:
                     page.is_late, page.outcome = True, Outcome.CALLER_TIMEOUT
                     page.error = ServiceError(page.outcome)
             yield pages
+
+    @contextmanager
+    def _in_progress(self, profile: str) -> Iterator[None]:
+        self._requests[profile] += 1
+        try:
+            yield
+        finally:
+            self._requests[profile] -= 1
 
     async def _fetch_and_render(self, page: BatchPage, batch: BatchRequest, render: Render) -> tuple[Outcome, bytes]:
         """The page is cut as soon as it arrives, so that the whole of it is never held while others are awaited."""

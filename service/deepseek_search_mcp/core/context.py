@@ -46,6 +46,7 @@ class RequestContext:
     started: float = field(default_factory=lambda: asyncio.get_running_loop().time())
     stats: CallStats = field(default_factory=CallStats)
     gives_up_at: float | None = None  # On the event loop's clock. Nothing is sent after that.
+    is_bulk: bool = False  # Its profile asks for many pages at once, so it leaves some slots to others.
 
     def for_part(self, number: int) -> "RequestContext":
         """For one of several calls that a request makes. It has its own id and statistics."""

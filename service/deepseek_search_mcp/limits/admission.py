@@ -68,7 +68,7 @@ class Admission:
         if self.draining:
             raise ServiceError(Outcome.SHUTTING_DOWN)
         profile, stats = context.profile, context.stats
-        call = CallId(self._keeper.worker, next(self._serials), tool, profile.max_concurrency or 0, profile.name)
+        call = CallId(self._keeper.worker, next(self._serials), tool, self._profile_slots(context), profile.name)
         admitted_at = None
         outcome: Outcome | None = Outcome.INTERNAL_ERROR
         health = None
@@ -97,6 +97,15 @@ class Admission:
         with suppress(RedisUnavailable):  # Only a statistic is lost.
             day = self._ledger.today()
             context.stats.budgets = await self._store.record_saving(context.request_id, day, context.profile, tool)
+
+    def _profile_slots(self, context: RequestContext) -> int:
+        """The call waits while its profile holds that many slots, unless it is 0.
+
+        Fetches leave one slot to searches. A bulk call also leaves an eighth of the slots to other profiles' fetches.
+        """
+        own, slots = context.profile.max_concurrency or 0, self._settings.max_concurrency
+        spare = slots // 8 if context.is_bulk else 0
+        return min(own or slots, slots - 1 - spare) if spare else own
 
     async def _wait_for_slot(self, request: SlotRequest) -> Lease:
         context, began = request.context, time.perf_counter()

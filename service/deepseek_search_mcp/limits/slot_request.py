@@ -14,7 +14,7 @@ class CallId(NamedTuple):
     worker: str
     serial: int
     tool: str
-    profile_slots: int  # The profile's max_concurrency, or 0 if it has none.
+    profile_slots: int  # The most slots that its profile may hold with it, or 0 for no such limit.
     profile: str
 
     def __str__(self) -> str:

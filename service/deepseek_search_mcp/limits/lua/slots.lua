@@ -1,5 +1,5 @@
 -- Slots and pacing, for the scripts that admit, settle and tick.
--- A call id names one call: "<worker> <serial> <tool> <profile's max_concurrency, or 0> <profile>".
+-- A call id names one call: "<worker> <serial> <tool> <the most slots for its profile, or 0> <profile>".
 local slot_count, qps = args.slots, args.qps
 local SLOTS, HELD = base .. 'slots', base .. 'held'
 local LEASE_MS, PACE_MS, IDLE_MS = 8000, 1100, 900000
