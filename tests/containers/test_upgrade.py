@@ -86,7 +86,9 @@ def assert_bob_is_kept(stack):
 
 def test_an_upgrade_under_load_fails_no_accepted_call_and_loses_no_usage(stack):
     said, load = stack.upgrade.stderr, stack.load
-    assert set(load.outcomes) - {"redis_down" if EARLIER == FIRST_RELEASE else ""} <= {"ok", "no_connection"}
+    # From the first release, Redis is replaced too, and its app lacks the name that the new nginx looks up.
+    never_sent = {"redis_down", "app_down"} if EARLIER == FIRST_RELEASE else set()
+    assert set(load.outcomes) <= {"ok", "no_connection", *never_sent}
     assert load.outcomes.count("ok") == load.billed == load.ledger["billed"]
     print(f"Connections were refused for {max(load.refused_at, default=0) - min(load.refused_at, default=0):.1f} s.")
     assert "Replacing nginx, which has changed. This is a short outage" in said
