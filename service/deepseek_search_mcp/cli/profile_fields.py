@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Mapping
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from functools import cache
 from typing import Any
 
@@ -33,6 +33,10 @@ def parse_fields(texts: Mapping[str, Any]) -> dict[str, Any]:
     """The fields that were given, as values for the tokens file, which checks them. A bad expiry raises ValueError."""
     given = {key: text.strip() for key, text in texts.items() if key in FIELDS and text is not None}
     return {key: None if text.lower() == "none" else _value(key, text) for key, text in given.items()}
+
+
+def has_past_expiry(fields: Mapping[str, Any]) -> bool:
+    return bool(fields.get("expires") and fields["expires"] <= datetime.now(UTC))
 
 
 def other_spelling(name: str, names: Iterable[str]) -> str | None:

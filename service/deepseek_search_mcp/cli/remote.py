@@ -9,6 +9,7 @@ from collections.abc import Mapping
 import httpx
 
 from ..config.secret import ConfigError, Secret
+from ..core.errors import chain_of
 from ..deepseek.proxy import proxy_for
 
 
@@ -30,8 +31,7 @@ def remote_client(url: str, token: str) -> httpx.AsyncClient:
 
 
 def why_no_answer(error: BaseException) -> str:
-    cause: BaseException | None = error
-    while cause:
+    for cause in chain_of(error):
         if isinstance(cause, socket.gaierror):
             return "DNS: the host name does not resolve; correct the URL, or add the record."
         if isinstance(cause, ssl.SSLCertVerificationError):
@@ -41,7 +41,6 @@ def why_no_answer(error: BaseException) -> str:
             )
         if isinstance(cause, ssl.SSLError):
             return "TLS: the handshake failed; check that this port speaks HTTPS."
-        cause = cause.__cause__ or cause.__context__
     if isinstance(error, httpx.ConnectError):
         return "Nothing listens at that address; start the app or its proxy, and check the port."
     return f"No answer came ({type(error).__name__}); check the firewall, the proxy and the app."

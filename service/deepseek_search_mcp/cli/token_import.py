@@ -2,7 +2,6 @@
 
 import sys
 import unicodedata
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +11,7 @@ from ..auth.tokens_format import check_fields
 from ..config.secret import ConfigError
 from ..content.clean import one_line
 from .people_csv import Row, plain_cells, read_rows
-from .profile_fields import RELATIVE_EXPIRY, parse_fields, tokens_file
+from .profile_fields import RELATIVE_EXPIRY, has_past_expiry, parse_fields, tokens_file
 from .spreadsheet import print_csv
 
 _TOTAL_ROWS = ("total", "totals", "subtotal", "sum", "合计", "总计", "小计", "汇总")
@@ -100,7 +99,7 @@ class _Import:
             raise ValueError(
                 f"this looks like a row of totals; delete it or, for a real profile, run `token add {name}`"
             )
-        if fields.get("expires") and fields["expires"] <= datetime.now(UTC):
+        if has_past_expiry(fields):
             raise ValueError("expires: that is in the past, so the new token would not work")
         self.tokens[name] = self._file.add(name, fields).token
         self.changes.append(f"Add {name}{_described(fields)}.")
@@ -120,7 +119,7 @@ class _Import:
             self.notes.append(f"{name} is paused, and stays so. `token resume {name}` ends that.")
         if not grant or has_relative_expiry or fields.get("expires") == grant.expires:
             fields.pop("expires", None)
-        elif fields.get("expires") and fields["expires"] <= datetime.now(UTC):
+        elif has_past_expiry(fields):
             self.notes.append(f"The expiry of {name} is in the past, so that token ends.")
         if fields := {key: value for key, value in fields.items() if key == "expires" or present.get(key) != value}:
             self._file.set(name, fields)

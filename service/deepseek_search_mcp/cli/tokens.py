@@ -3,7 +3,6 @@
 import sys
 import unicodedata
 from collections.abc import Mapping
-from datetime import UTC, datetime
 from typing import Annotated, Any
 
 import typer
@@ -13,7 +12,7 @@ from ..auth.tokens_file import NewToken
 from ..config.secret import ConfigError
 from .client_config import entry, handover_message
 from .help import example
-from .profile_fields import lenient_settings, other_spelling, parse_fields, tokens_file
+from .profile_fields import has_past_expiry, lenient_settings, other_spelling, parse_fields, tokens_file
 from .token_list import print_profiles
 
 app = typer.Typer(
@@ -42,7 +41,7 @@ def _fields(options: Mapping[str, Any]) -> dict[str, Any]:
         fields = parse_fields(options)
     except ValueError as error:
         raise ConfigError(f"--{error}.") from None
-    if fields.get("expires") and fields["expires"] <= datetime.now(UTC):
+    if has_past_expiry(fields):
         print("That expiry is in the past, so the token will not work.", file=sys.stderr)
     return fields
 

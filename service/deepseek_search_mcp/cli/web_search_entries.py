@@ -10,10 +10,10 @@ _NEEDS_TAVILY_API = f"{FOR_THE_OPERATOR} the service needs MCP_TAVILY_API=true."
 
 
 def _hermes_web(server: Server) -> Entry:
-    return Entry(
+    return _tavily(
         "# In ~/.hermes/config.yaml:\nweb:\n  backend: tavily\n\n# In the .env beside it:\n"
         f"TAVILY_BASE_URL={quote(server.base)}\nTAVILY_API_KEY=<token>",
-        f"This makes Hermes's own web_search and web_extract use the service.\n{REPLACE_TOKEN}\n{_NEEDS_TAVILY_API}",
+        "This makes Hermes's own web_search and web_extract use the service.",
     )
 
 

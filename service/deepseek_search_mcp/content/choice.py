@@ -1,9 +1,8 @@
 """Fills one budget of characters with the best units of a pool, and joins them with their gaps marked."""
 
-from .pool import Pool
+from .pool import OMITTED_KEY, Pool
 
 GAP = "[…]"
-_GAP_KEY = b"..."
 _INTRODUCES = (":\n", "：\n")
 _LONGEST_TABLE = 60  # In rows. A row further down comes without its header.
 
@@ -94,7 +93,7 @@ class Choice:
 
     def _is_new(self, index: int) -> bool:
         pool = self._pool
-        return index not in self._hidden and pool.original[index] not in self._told and pool.keys[index] != _GAP_KEY
+        return index not in self._hidden and pool.original[index] not in self._told and pool.keys[index] != OMITTED_KEY
 
     def _table_header(self, row: int) -> list[int]:
         keys, first = self._pool.keys, row

@@ -59,13 +59,13 @@ class Corpus:
 
     @property
     def most_scans(self) -> int:
-        size = sum(map(len, self.texts))
-        return _WORK_FOR_A_CHAR * max(size, _LEAST_CHARS) // max(size, 1)
+        size, work = self._size_and_work()
+        return work // max(size, 1)
 
     def affordable(self, needles: Collection[str]) -> Collection[str]:
         """All of them, unless a long question meets a long text. Then the rarest, which say the most."""
-        size, most_matches = sum(map(len, self.texts)), 2 * len(self.texts)
-        work = _WORK_FOR_A_CHAR * max(size, _LEAST_CHARS)
+        size, work = self._size_and_work()
+        most_matches = 2 * len(self.texts)
         if len(needles) * (size + _WORK_FOR_A_MATCH * most_matches) <= 2 * work:
             return needles
         starts = range(0, size, _SAMPLE_CHARS * _SAMPLE_STEP)
@@ -77,3 +77,7 @@ class Corpus:
                 kept.add(needle)
                 work -= size + _WORK_FOR_A_MATCH * matches[needle]
         return kept
+
+    def _size_and_work(self) -> tuple[int, int]:
+        size = sum(map(len, self.texts))
+        return size, _WORK_FOR_A_CHAR * max(size, _LEAST_CHARS)

@@ -36,7 +36,6 @@ class Entry(NamedTuple):
 class _Sign(IntEnum):
     """How plainly a line is a term with a description below it."""
 
-    NONE = 0
     ALONE = 1  # It is short, and prose follows.
     MARKED = 2  # Its description is indented or marked.
 

@@ -14,6 +14,7 @@ from .question import Question
 from .sentences import comparison_keys, split_sentences
 
 OMITTED = "...\n"  # DeepSeek's own mark for a gap in a summary.
+OMITTED_KEY = b"..."  # Its comparison key.
 _TITLE_END = re.compile(r"\.?$| [-|–—·(]| ?[|｜_]|-(?![a-z0-9])")
 _TELLING_MARKS = re.compile(r"(?<=\w)(?:#|[*_]+(?=\w))|>|(?<!\S)-\w\b")  # Keys lack them, as in C#, 2**3, >= and -D.
 _MOST_PARTS_SOUGHT = 100
@@ -119,7 +120,7 @@ class Pool:
                 self._in_snippet[len(self.units) + len(summary) + 1] = bonus
                 priors[len(summary) : len(summary)] = 0, 0
                 summary[-1:] = [*(unit.rstrip() + "\n" for unit in summary[-1:]), OMITTED, snippet[index]]
-                summary_keys += b"...", snippet_keys[index]
+                summary_keys += OMITTED_KEY, snippet_keys[index]
         first, middle = len(self.units), len(self.units) + len(summary)
         self.units += summary + page
         self.keys += summary_keys + page_keys
@@ -168,11 +169,11 @@ def _not_in_page(units: list[str], keys: list[bytes], page_keys: list[bytes]) ->
     last = -1
     for index, key in enumerate(keys):
         # A summary can start or end in the middle of a sentence, or make a list item of two.
-        is_edge = index in (0, len(keys) - 1) or b"..." in (keys[index - 1], keys[index + 1])
+        is_edge = index in (0, len(keys) - 1) or OMITTED_KEY in (keys[index - 1], keys[index + 1])
         may_be_part = index < _MOST_PARTS_SOUGHT and (is_edge or len(key) >= _LEAST_REPEAT_BYTES)
-        if key not in whole and key != b"..." and not (may_be_part and key.lstrip(b"-+ ") in page):
+        if key not in whole and key != OMITTED_KEY and not (may_be_part and key.lstrip(b"-+ ") in page):
             if kept and last != index - 1:
-                kept[-1:] = (kept[-1][0].rstrip() + "\n", kept[-1][1]), (OMITTED, b"...")
+                kept[-1:] = (kept[-1][0].rstrip() + "\n", kept[-1][1]), (OMITTED, OMITTED_KEY)
             kept.append((units[index], key))
             last = index
     return [unit for unit, _ in kept], [key for _, key in kept]

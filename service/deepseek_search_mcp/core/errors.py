@@ -1,5 +1,7 @@
 """The one error that the core raises."""
 
+from collections.abc import Iterator
+
 from .outcomes import Health, Outcome
 
 
@@ -18,3 +20,10 @@ class ServiceError(Exception):
         self.retry_after = retry_after
         self.health = health or outcome.health
         self.text = outcome.text.format(retry_after=retry_after, **details)
+
+
+def chain_of(error: BaseException | None) -> Iterator[BaseException]:
+    """The error, and each one that led to it."""
+    while error:
+        yield error
+        error = error.__cause__ or error.__context__

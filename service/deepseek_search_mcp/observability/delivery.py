@@ -6,7 +6,6 @@ So this wraps the one function through which it sends HTTP. Nothing else in the 
 
 import socket
 import ssl
-from collections.abc import Iterator
 from contextlib import suppress
 from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -15,6 +14,7 @@ import httpx
 import requests
 from urllib3.exceptions import ConnectTimeoutError, ProxyError
 
+from ..core.errors import chain_of
 from ..deepseek.proxy import proxy_for
 from .alert_texts import Alert
 
@@ -72,7 +72,7 @@ def _failure(result: requests.Response | Exception | None, was_sent: bool) -> Fa
         return None
     if isinstance(result, requests.Response):
         return Failure("status", result.status_code in _RETRIED_STATUSES, result.status_code)
-    causes = list(_causes(result))
+    causes = list(chain_of(result))
     for kinds, failure in (
         (socket.gaierror, Failure("dns", True)),
         (ssl.SSLCertVerificationError, Failure("tls", True)),
@@ -94,9 +94,3 @@ def _has_error_code(response: requests.Response) -> bool:
         return False
     names = ("code", "StatusCode") if "/bot/v2/hook/" in response.url else ("errcode",)
     return isinstance(reply, dict) and any(reply.get(name) not in (None, 0, "0") for name in names)
-
-
-def _causes(error: BaseException | None) -> Iterator[BaseException]:
-    while error:
-        yield error
-        error = error.__cause__ or error.__context__

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ..content.choice import Choice
-from ..content.pool import Pool
+from ..content.pool import OMITTED_KEY, Pool
 from ..content.question import Question
 from ..content.rank import rank
 from ..content.sections import Document
@@ -25,7 +25,7 @@ def best_sentences(hit: Hit, question: Question, max_chars: int) -> str:
 
 def hit_chunks(hit: Hit, question: Question, most: int) -> str:
     pool = Pool.of([source_of(hit)], question, CHUNK_CHARS)
-    units = ["" if key == b"..." else unit for unit, key in zip(pool.units, pool.keys, strict=True)]
+    units = ["" if key == OMITTED_KEY else unit for unit, key in zip(pool.units, pool.keys, strict=True)]
     return _chunks(units, pool.scores, most)
 
 

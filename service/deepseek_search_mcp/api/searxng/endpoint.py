@@ -66,7 +66,8 @@ def _token(request: HttpRequest) -> str | None:
     """It is never read from the path or the query string, which proxies log."""
     scheme, _, login = request.headers.get("authorization", "").partition(" ")
     if scheme.lower() != "basic":
-        return bearer_token(request) or request.headers.get("x-api-key", bearer_token(request))
+        bearer = bearer_token(request)
+        return bearer or request.headers.get("x-api-key", bearer)
     try:
         return base64.b64decode(login).decode("latin-1").partition(":")[2]
     except ValueError:

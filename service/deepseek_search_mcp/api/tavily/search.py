@@ -8,7 +8,6 @@ from ...content.clean import clean, one_line, whole_url
 from ...content.question import Question
 from ...core.context import RequestContext
 from ...core.query import search_words
-from ...core.requests import SearchRequest
 from ...core.results import Hit
 from ...core.service import Service
 from ...core.text_worker import TextWorker
@@ -38,19 +37,24 @@ class Search:
             max_chars = context.profile.output_limit(self._settings.tavily_max_chars)
 
             def render() -> bytes:
-                results = [_result(hit, request, options.chunks_per_source, max_chars) for hit in result.hits]
+                if chunks := options.chunks_per_source:
+                    question = Question(search_words(request.query))
+                    contents = [hit_chunks(hit, question, chunks) for hit in result.hits]
+                else:
+                    contents = [clean(hit.summary) for hit in result.hits]
+                pairs = zip(result.hits, contents, strict=True)
+                results = [_result(hit, content, request.need_content, max_chars) for hit, content in pairs]
                 return to_json(document | {"results": results})
 
             return Response(result.outcome, 200, await self._text_worker.run(render, result.chars, context))
 
 
-def _result(hit: Hit, request: SearchRequest, chunks: int | None, max_chars: int) -> dict[str, object]:
-    content = hit_chunks(hit, Question(search_words(request.query)), chunks) if chunks else clean(hit.summary)
+def _result(hit: Hit, content: str, need_content: bool, max_chars: int) -> dict[str, object]:
     return {
         "title": one_line(hit.title, 500),
         "url": whole_url(hit.url),
         "content": cut_visibly(content, max_chars),
         "score": hit.score,
-        "raw_content": cut_visibly(clean(hit.content), max_chars) if request.need_content and hit.content else None,
+        "raw_content": cut_visibly(clean(hit.content), max_chars) if need_content and hit.content else None,
         "published_date": hit.published.isoformat() if hit.published else None,
     }
