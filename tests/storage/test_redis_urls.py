@@ -1,18 +1,22 @@
 """Each kind of Redis URL that the settings accept, for the limits and the cache, in the server and the commands."""
 
+import asyncio
 import contextlib
 import subprocess
 import tempfile
 from pathlib import Path
 from urllib.parse import urlsplit
 
+import psutil
 import pytest
 import trustme
 
+from deepseek_search_mcp.storage.clients import client_for
+from deepseek_search_mcp.storage.connection import PipelinedConnection
 from tests.support.client import Client
 from tests.support.programs import redis_program
 from tests.support.redis_server import RedisServer
-from tests.support.waiting import free_port, listening, wait_for
+from tests.support.waiting import PATIENCE, free_port, listening, wait_for
 
 pytestmark = pytest.mark.anyio
 
@@ -63,3 +67,26 @@ async def test_calls_usage_and_doctor_work(urls, serve):
     assert [(row["billed"], row["cached"]) for row in service.usage()] == [(1, 1)]
     done = service.command("doctor", "--quiet")
     assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
+
+
+async def test_closing_leaves_no_socket_open_although_the_servers_do_not_answer(urls):
+    """A TLS connection that waited for the server's part of the closing would outlast a command's event loop."""
+
+    def sockets():
+        return {(each.fd, each.laddr) for each in psutil.Process().net_connections("all")}
+
+    before, messages = sockets(), []
+    servers = [each for each in psutil.Process().children() if each.name().endswith("-server")]
+    try:
+        async with asyncio.timeout(PATIENCE), PipelinedConnection(client_for(urls[0]), PATIENCE) as connection:
+            connection.subscribe("channel", messages.append)
+            while not messages:
+                await connection.call("PUBLISH", "channel", "a message")
+            assert sockets() - before
+            for server in servers:
+                server.suspend()
+        await asyncio.sleep(0)
+        assert sockets() <= before
+    finally:
+        for server in servers:
+            server.resume()

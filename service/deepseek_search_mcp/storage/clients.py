@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import Any
 
 from redis.asyncio import Redis
+from redis.asyncio.connection import AbstractConnection
 from redis.asyncio.retry import Retry
 from redis.asyncio.sentinel import Sentinel, SentinelConnectionPool, SentinelManagedConnection
 from redis.backoff import NoBackoff
@@ -14,6 +15,20 @@ from ..config.redis_url import SENTINEL_SCHEMES, parse_sentinel_url
 
 _SENTINEL_TIMEOUT = 0.7
 _SENTINEL_POLL_SECONDS = 1
+
+
+class _ClosesAtOnce(AbstractConnection):
+    """An orderly end of TLS waits for the server, which may be slow or frozen, and can outlast the event loop."""
+
+    async def disconnect(self, *arguments: Any, **options: Any) -> None:
+        if self._writer:
+            self._writer.transport.abort()
+        await super().disconnect(*arguments, **options)
+
+
+def _with_sentinels(client: Redis) -> list[Redis]:
+    pool = client.connection_pool
+    return [client, *pool.sentinel_manager.sentinels] if isinstance(pool, SentinelConnectionPool) else [client]
 
 
 def client_for(url: str) -> Redis:
@@ -30,14 +45,15 @@ def client_for(url: str) -> Redis:
         client = sentinel.master_for(address.name, socket_timeout=None, **(options | address.primary_options))
     else:
         client = Redis.from_url(url, socket_timeout=None, **options)
+    for each in _with_sentinels(client):
+        kind = each.connection_pool.connection_class  # redis-py chose it by the URL.
+        each.connection_pool.connection_class = type(kind.__name__, (_ClosesAtOnce, kind), {})
     return client
 
 
 async def close_client(client: Redis) -> None:
-    await client.aclose()
-    if isinstance(client.connection_pool, SentinelConnectionPool):
-        for sentinel in client.connection_pool.sentinel_manager.sentinels:
-            await sentinel.aclose()
+    for each in _with_sentinels(client):
+        await each.aclose()
 
 
 async def wait_for_new_primary(connection: SentinelManagedConnection) -> None:

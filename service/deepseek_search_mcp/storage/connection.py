@@ -139,8 +139,6 @@ class PipelinedConnection:
                 await self._use_until_it_fails(connection)
                 pause = _FIRST_PAUSE
             finally:
-                if connection._writer:  # Closing TLS politely could outlast the event loop.
-                    connection._writer.transport.abort()
                 await connection.disconnect(nowait=True)
             await asyncio.sleep(pause)
 
