@@ -70,7 +70,9 @@ x-nginx: &nginx
   stop_signal: SIGQUIT
   stop_grace_period: 65s
   healthcheck:
-    test: [CMD-SHELL, "wget -Y off -qO /dev/null http://127.0.0.1:8081/ || curl -fso /dev/null http://127.0.0.1:8081/"]
+    test:
+      - CMD-SHELL  # nginx/stack.conf says what the file is for.
+      - "touch /tmp/started; wget -Y off -qO /dev/null http://127.0.0.1:8081/ || curl -fso /dev/null http://127.0.0.1:8081/"
     interval: 5s
     timeout: 5s
 

@@ -1,6 +1,8 @@
 """The drop-in in a host's nginx, the stack's own nginx, and one before the other."""
 
 import asyncio
+import contextlib
+import http.client
 import json
 import re
 import time
@@ -16,7 +18,7 @@ from tests.support.client import Client, message, outcomes, sdk_session, start
 from tests.support.nginx import Nginx
 from tests.support.programs import ROOT
 from tests.support.service import token
-from tests.support.waiting import PATIENCE, free_port, until
+from tests.support.waiting import PATIENCE, free_port, until, wait_for
 
 pytestmark = pytest.mark.anyio
 MARK = "zqmarker"
@@ -40,6 +42,7 @@ def docker_dns():
 
     class Resolver:
         def resolve(self, request, _):
+            wait_for(lambda: addresses)  # An empty list holds the answer back.
             reply = request.reply()
             reply.add_answer(*(RR(request.q.qname, rdata=A(address), ttl=600) for address in addresses))
             return reply
@@ -116,7 +119,6 @@ async def test_nginx_errors_are_json_rpc_and_no_log_holds_a_marker(serve, fake, 
 async def test_a_hosts_nginx_before_the_stacks_before_the_app(serve, fake, redis_url, docker_dns):
     service = serve(REDIS_URL=redis_url, MCP_MAX_CONCURRENCY=1, MCP_QUEUE_SECONDS=20, MCP_SEARXNG_API="true")
     with Nginx.stack(service.port, docker_dns[0]) as stack, Nginx.host(stack.port) as host:
-        await until(lambda: service.http.get(stack.url).status_code == 401)
         await assert_serves(host.url, host.tls)
         for path in ("/", "/deepseek/", "/healthz", "/metrics"):
             assert service.http.get(f"{stack.origin}{path}?{MARK}").status_code == 404
@@ -213,9 +215,23 @@ async def test_the_stacks_nginx_follows_the_app_as_it_is_scaled_and_replaced(app
 
     addresses[:] = ["127.0.0.2"]
     with Nginx.stack(port, dns_port) as stack:
+        (stack.folder / "started").touch()  # as the container's first health check does
         assert await until_served_by("127.0.0.2")
         assert await until_served_by("127.0.0.2", "127.0.0.3")
         assert await until_served_by("127.0.0.3")
+
+
+async def test_a_call_that_arrives_before_a_new_nginx_knows_the_apps_address_is_served(app, docker_dns):
+    dns_port, addresses = docker_dns
+    service = app()
+    addresses.clear()
+    with Nginx.stack(service.port, dns_port) as stack:
+        call = http.client.HTTPConnection("127.0.0.1", stack.port)
+        call.request("POST", "/deepseek", json.dumps(message("ping")), Client(stack.url).headers)
+        assert (await Client(stack.origin).ping()).outcome == "not_found"  # So nginx has read the earlier call too.
+        addresses.append("127.0.0.1")
+        with contextlib.closing(call):
+            assert call.getresponse().headers["x-mcp-outcome"] == "ok"
 
 
 async def test_the_monitor_port_has_the_probes_and_no_mcp(serve, docker_dns):
