@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import httpx
+import sniffio
 from gunicorn.app.base import BaseApplication
 from gunicorn.glogging import Logger
 from uvicorn_worker import UvicornWorker
@@ -110,6 +111,7 @@ def serve(settings: Settings, warnings: list[str], on_listening: Callable[[str],
 
 def _prepare_worker(app: "App") -> None:
     _return_large_blocks_when_freed()
+    sniffio.thread_local.name = "asyncio"  # Otherwise the MCP SDK works that out dozens of times in each call.
     gc.freeze()  # Otherwise each full collection walks every imported module.
     gc.set_threshold(10_000)  # A call leaves no cycles, so frequent collections would only walk the waiting calls.
 

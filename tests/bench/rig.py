@@ -36,7 +36,8 @@ class Rig(contextlib.AsyncExitStack):
         self.redis = self.enter_context(RedisServer())
         self.fake = self.enter_context(FakeProcess())
         self.fake.ask("set", raw={"hits": texts.search_reply(), "pages": texts.search_reply(need_content=True)})
-        self.http = await self.enter_async_context(aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0)))
+        connector = aiohttp.TCPConnector(limit=0, keepalive_timeout=4)  # FastMCP closes an idle connection after 5 s.
+        self.http = await self.enter_async_context(aiohttp.ClientSession(connector=connector))
         return self
 
     def serve(self, tokens=None, **settings):

@@ -44,6 +44,7 @@ async def under_load(rig):
         "four questions on 2 MB pages": (fetch("mock-chars=1260000", QUESTION), 4),
         "four questions on costlier 2 MB pages": (fetch("mock-raw=tables", shapes.QUESTIONS["letters"]), 4),
         "four questions that name 50 articles": (fetch("mock-raw=articles", shapes.QUESTIONS["articles"]), 4),
+        "eight questions on pages that are ranked on the event loop": (fetch("mock-chars=29000", QUESTION), 8),
         "twelve extracts of 20 slow pages": (extracts, 12),
         "searches that exclude 5,000 domains": (tavily("search", excluding(5000)), 4),
         "searches that exclude 8,000 domains": (tavily("search", excluding(8000), statuses=(400,)), 4),

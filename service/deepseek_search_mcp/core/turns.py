@@ -13,6 +13,10 @@ class Turns:
         self._shared = asyncio.Lock()
         self._by_profile: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
+    def has_call_of(self, profile: str) -> bool:
+        """Whether one of its calls holds the lock or waits for it."""
+        return profile in self._by_profile
+
     @asynccontextmanager
     async def take(self, profile: str) -> AsyncIterator[None]:
         async with self._by_profile.setdefault(profile, asyncio.Lock()), self._shared:
