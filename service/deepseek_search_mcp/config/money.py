@@ -15,8 +15,8 @@ def to_millionths(amount: Decimal) -> int:
 
 def to_decimal_text(millionths: int) -> str:
     """At least two decimal places, and no more than are needed."""
-    whole, _, fraction = f"{Decimal(millionths).scaleb(-6):.6f}".partition(".")
-    return f"{whole}.{fraction.rstrip('0'):0<2}"
+    digits = f"{abs(millionths):07}"
+    return f"{'-' * (millionths < 0)}{digits[:-6]}.{digits[-6:-4]}{digits[-4:].rstrip('0')}"
 
 
 def optional_millionths(amount: Decimal | None) -> int | None:

@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 
@@ -18,6 +18,9 @@ from .store import Book, LimitStore
 
 KEPT_DAYS = 400  # As in lua/ledger.lua.
 Field = tuple[Book, str]
+# By owner, tool and currency: each field's name, the attribute of Usage that it adds to, and its outcome if it has one.
+_Accounts = dict[tuple[str, str, str], list[tuple[str, str, str]]]
+_BILLINGS = tuple(Billing)  # Going through an Enum is slow, and a large team's month has 31,000 rows.
 
 
 @dataclass(kw_only=True, slots=True)
@@ -33,11 +36,15 @@ class Usage:
 
     @property
     def by_billing(self) -> dict[Billing, int]:
-        return dict(zip(Billing, (self.billed, self.unknown, self.free, self.cached), strict=True))
+        return dict(zip(_BILLINGS, (self.billed, self.unknown, self.free, self.cached), strict=True))
 
     def add(self, other: "Usage", sign: int = 1) -> None:
-        for name in Usage.__dataclass_fields__:
-            setattr(self, name, getattr(self, name) + sign * getattr(other, name))
+        self.billed += sign * other.billed
+        self.unknown += sign * other.unknown
+        self.free += sign * other.free
+        self.cached += sign * other.cached
+        self.cost += sign * other.cost
+        self.saved += sign * other.saved
 
 
 @dataclass(slots=True)
@@ -70,7 +77,8 @@ class Ledger:
         """That many days, oldest first, up to `last` or today."""
         dates = [(last or self.today()) - timedelta(days=age) for age in reversed(range(days))]
         usage = await asyncio.gather(*(self._books.read(book, day) for day in dates))
-        return [row for day, fields in zip(dates, usage, strict=True) for row in _parse(day, fields)]
+        accounts = _accounts(set().union(*usage))
+        return [row for day, fields in zip(dates, usage, strict=True) for row in _rows(day, fields, accounts)]
 
     async def was_used_last_month(self) -> bool:
         last = self.today().replace(day=1) - timedelta(days=1)
@@ -162,16 +170,24 @@ class Ledger:
         return list(self._past.values())
 
 
-def _parse(day: date, fields: dict[str, int]) -> list[Row]:
-    rows: dict[tuple[str, ...], Row] = {}
-    for name, value in sorted(fields.items()):
-        parts = name.split(" ")
-        if len(parts) == 1:  # the service's total
-            continue
-        owner, tool, currency, kind, *outcome = parts
-        if not (row := rows.get((owner, tool, currency))):
-            row = rows[owner, tool, currency] = Row(day, owner, tool, currency)
-        setattr(row, kind, getattr(row, kind) + value)
-        if outcome:
-            row.outcomes[outcome[0]] = row.outcomes.get(outcome[0], 0) + value
-    return list(rows.values())
+def _accounts(names: Iterable[str]) -> _Accounts:
+    """The same names occur day after day, so they are sorted and split only once."""
+    accounts: _Accounts = {}
+    for name in sorted(names):
+        if " " in name:  # The others are the service's totals.
+            owner, tool, currency, kind, *outcome = name.split(" ")
+            accounts.setdefault((owner, tool, currency), []).append((name, kind, "".join(outcome)))
+    return accounts
+
+
+def _rows(day: date, fields: dict[str, int], accounts: _Accounts) -> Iterator[Row]:
+    for account, names in accounts.items() if fields else ():
+        row = None
+        for name, kind, outcome in names:
+            if (value := fields.get(name)) is not None:
+                row = row or Row(day, *account)
+                setattr(row, kind, getattr(row, kind) + value)
+                if outcome:
+                    row.outcomes[outcome] = row.outcomes.get(outcome, 0) + value
+        if row:
+            yield row
