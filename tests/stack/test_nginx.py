@@ -116,9 +116,13 @@ async def test_nginx_errors_are_json_rpc_and_no_log_holds_a_marker(serve, fake, 
         assert token("alice") not in nginx.logs
 
 
-async def test_a_hosts_nginx_before_the_stacks_before_the_app(serve, fake, redis_url, docker_dns):
+@pytest.mark.parametrize("has_started", [True, False])
+async def test_a_hosts_nginx_before_the_stacks_before_the_app(serve, fake, redis_url, docker_dns, has_started):
     service = serve(REDIS_URL=redis_url, MCP_MAX_CONCURRENCY=1, MCP_QUEUE_SECONDS=20, MCP_SEARXNG_API="true")
     with Nginx.stack(service.port, docker_dns[0]) as stack, Nginx.host(stack.port) as host:
+        if has_started:  # Calls then go through the upstream block, once that has an address.
+            (stack.folder / "started").touch()
+            await until(lambda: service.http.get(stack.url).status_code == 401)
         await assert_serves(host.url, host.tls)
         for path in ("/", "/deepseek/", "/healthz", "/metrics"):
             assert service.http.get(f"{stack.origin}{path}?{MARK}").status_code == 404
